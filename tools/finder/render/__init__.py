@@ -1,6 +1,6 @@
 """Synthetic table-top scenes with true masks and depth, for training the segmentation head.
 
-Needs mujoco, moderngl, trimesh, fast-simplification and scipy, and an EGL driver such as Mesa's.
+Needs mujoco, moderngl, trimesh, pymeshlab and scipy, and an EGL driver such as Mesa's.
 """
 
 from collections.abc import Iterable

@@ -22,6 +22,8 @@ VIEWS = 2
 WRIST_VIEWS, SECOND_ARM = 0.13, 0.22
 """Shares of the frames with a robot."""
 PHOTO_ROOMS = 0.5
+CLEARANCE = 0.06
+"""Between the camera and any robot or person."""
 CLEAR_HOLES = 0.6
 """The share of frames in which translucent things have no depth."""
 
@@ -34,8 +36,10 @@ def frames(seed: int, stock: Stock, rasteriser: Rasteriser) -> Iterator[Scene]:
     for view in range(VIEWS):
         if view and shop.chance(0.7):
             surface = textures.surface(rng, stock)
-        half = layout.half + 0.07 + rng.exponential(0.14, 2)
+        half = layout.half + 0.07 + rng.exponential(pick(rng, [0.1, 0.3]), 2)
         camera, actors = _stage(shop, heap, layout, half)
+        while _blocked(camera, actors):
+            camera, actors = _stage(shop, heap, layout, half)
         objects = heap.things + [actor.held for _, actor in actors]
         background = [*layout.fixtures, *(part for _, actor in actors for part in actor.stand)]
         background += room.table(shop, half, surface)
@@ -51,6 +55,11 @@ def frames(seed: int, stock: Stock, rasteriser: Rasteriser) -> Iterator[Scene]:
         layers = rasteriser.draw(parts, camera, lights)
         rgb = photograph(rng, layers, textures.crop(rng, photo, *camera.size))
         yield Scene(rgb, layers.ids, layers.depth * ~(layers.clear & shop.chance(CLEAR_HOLES)))
+
+
+def _blocked(camera: Camera, actors: list[tuple[int, Actor]]) -> bool:
+    points = (part.points for _, actor in actors for part in actor.body + actor.stand)
+    return any(np.linalg.norm(p - camera.position, axis=1).min() < CLEARANCE for p in points)
 
 
 def _stage(

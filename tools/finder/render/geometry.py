@@ -53,7 +53,7 @@ Thing = list[Part]
 
 
 def pick(rng: Random, options: Sequence[Option]) -> Option:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def weighted(rng: Random, weights: dict[Option, float]) -> Option:

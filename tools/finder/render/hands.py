@@ -44,7 +44,7 @@ class SkinnedHand:
 
 @cache
 def load_hand(path: Path) -> SkinnedHand:
-    """Read a binary glTF file of the WebXR generic hand."""
+    """Read a binary glTF file of the WebXR generic hand, whose joints may be in reverse."""
     content = path.read_bytes()
     (length,) = struct.unpack_from("<I", content, 12)
     index, data = json.loads(content[20 : 20 + length]), content[28 + length :]
@@ -59,12 +59,17 @@ def load_hand(path: Path) -> SkinnedHand:
 
     mesh = index["meshes"][0]["primitives"][0]
     named = {name: read(number) for name, number in mesh["attributes"].items()}
+    skin = index["skins"][0]
+    unbind = read(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
+    order = np.arange(len(unbind))
+    if index["nodes"][skin["joints"][0]]["name"] != "wrist":
+        order = order[::-1]
     return SkinnedHand(
         points=named["POSITION"],
         normals=named["NORMAL"],
         uv=named["TEXCOORD_0"],
         faces=read(mesh["indices"]).reshape(-1, 3).astype(int),
-        joints=named["JOINTS_0"],
+        joints=order[named["JOINTS_0"]],
         weights=named["WEIGHTS_0"],
-        unbind=read(index["skins"][0]["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1),
+        unbind=unbind[order],
     )

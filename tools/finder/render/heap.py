@@ -22,6 +22,8 @@ CELL, CELLS = 0.006, 400
 SAMPLES_PER_AREA = 1.5 / CELL**2
 TRIAL_SAMPLES = 400
 TILT_TRIALS = 22
+HIGHEST_REST = 0.12
+"""A thing that may tilt and would rest higher than this falls off, and is left out."""
 CLEAR = 0.001
 """A thing that comes to rest lower than this is on the table itself."""
 
@@ -65,7 +67,8 @@ class Heap:
                 trial[:3, :3] = tilt[:3, :3] @ pose[:3, :3]
                 if (lift := self._lift(few, trial)) < lowest:
                     pose, lowest = trial, lift
-        self._settle(thing, samples, pose)
+        if not tilts or lowest + few[:, 2].min() < HIGHEST_REST:
+            self._settle(thing, samples, pose)
 
     def _samples(self, thing: Thing) -> Floats:
         starts = np.cumsum([0, *(len(part.points) for part in thing[:-1])])

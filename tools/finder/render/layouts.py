@@ -81,8 +81,8 @@ def spread(shop: Workshop, heap: Heap) -> Layout:
         spots = shop.rng.uniform(-half, half, (8, 2))
         heap.put_beside(make(shop, things.DEVICES), spots, shop.rng.normal(0, 0.5))
     _containers(shop, heap, pick(shop.rng, [0, 0, 1]), half)
-    _scatter(shop, heap, SPREAD, int(shop.rng.integers(7, 21)), half)
-    return Layout(half, (half[0] * 2, half[0] * 2.8), (30, 80), robots=0.45)
+    _scatter(shop, heap, SPREAD, int(shop.rng.integers(9, 22)), half)
+    return Layout(half, (half[0] * 1.8, half[0] * 2.6), (30, 80), robots=0.5)
 
 
 def workspace(shop: Workshop, heap: Heap) -> Layout:
@@ -98,7 +98,7 @@ def pile(shop: Workshop, heap: Heap) -> Layout:
     half = shop.rng.uniform(0.08, 0.2, 2)
     mix = pick(shop.rng, [things.ANYTHING, things.ANYTHING, STACKABLE])
     thing: Thing = []
-    for _ in range(shop.rng.integers(5, 17)):
+    for _ in range(shop.rng.integers(6, 19)):
         thing = thing if thing and shop.chance(TWINS) else make(shop, mix)
         spot = min(shop.rng.uniform(-half, half, (3, 2)), key=lambda s: heap.height(s, 0.04))
         heap.drop(thing, spot, _yaw(shop))
@@ -155,7 +155,7 @@ def close_up(shop: Workshop, heap: Heap) -> Layout:
     thing = make(shop, blend((things.ANYTHING, 9), (things.DEVICES, 1)))
     size = size_of(thing)
     heap.drop(thing, (0, 0), shop.rng.normal(0, 0.8))
-    return Layout(size[:2] / 2, (size.max() * 0.95, size.max() * 1.9), (15, 75), 0, 0)
+    return Layout(size[:2] / 2, (size.max() * 0.9, size.max() * 1.6), (15, 75), 0, 0)
 
 
 def empty(shop: Workshop, heap: Heap) -> Layout:

@@ -25,8 +25,8 @@ from finder.render.geometry import (
 )
 from finder.render.scans import simplified
 
-ARM_FACES, GRIPPER_FACES, LEAST_FACES = 14_000, 4_000, 120
-SMOOTH = 0.85
+ARM_FACES, GRIPPER_FACES, LEAST_FACES = 15_000, 6_000, 150
+SMOOTH = 0.8
 """The least cosine between the normals of a face and of its corner, for smooth shading."""
 ROBOSUITE = "unpacked/robosuite/models/assets"
 INDUSTRIAL_ARMS = ("panda", "ur5e", "iiwa", "sawyer", "jaco", "kinova3", "xarm7")
@@ -59,8 +59,6 @@ GRIPPERS = {
     "robotiq_gripper_140": Hand(
         "eef", aim(-0.04 * Z, Z, X), 0.14, _closing(0.7, 0.7, -0.7, -0.7, 0.7, -0.7)
     ),
-    "xarm7_gripper": Hand("eef", aim(0.04 * Z, Z, Y), 0.085, _closing(0.85) * 6),
-    "jaco_three_finger_gripper": Hand("eef", aim(0 * Z, Z, X), 0.1, [(0.7, 1.2), (0, 0.3)] * 3),
 }
 HOBBY_ARMS = {
     "robots/wx250s/wx250s.xml": Hand(

@@ -66,7 +66,7 @@ def _arm(
         shop.rng, shop.between(0.05, 0.75), glove
     )
     return [
-        tube(path, radii, skin, 10),
+        tube(path[: bare + 3], radii[: bare + 3], skin, 10),
         _wrinkled(shop, sleeve, RINGS - bare + 2),
         hand.moved(pose),
     ], pose
@@ -90,16 +90,17 @@ def person(shop: Workshop, heap: Heap, half: Floats, table_half: Floats, side: f
     ]
     trunk.append(blob(rng, (0.075, 0.09, 0.11), skin).at(z=0.67))
     trunk.append(blob(rng, (0.083, 0.09, 0.095), shop.black(), 0.05).at(y=0.02, z=0.71))
-    body, held = moved(trunk, frame), []
+    body = moved(trunk, frame)
+    held: Thing = []
     trousers = Material(textures.muted(rng) * shop.between(0.25, 0.9), gloss=0)
     bare = pick(rng, [1, 1, 2, 9, 19, 19])
     for number, sign in enumerate(rng.permutation([1, -1])):
         outward = frame[:3, 0] * sign
-        top = hips + outward * 0.08 + Z * 0.03
+        top = hips + outward * 0.07 + Z * 0.03
         body.append(
             tube(
                 spline([top, top * (1, 1, 0) + Z * FLOOR], 4),
-                np.linspace(0.1, 0.06, 4),
+                np.linspace(0.09, 0.06, 4),
                 trousers,
                 10,
             )
@@ -111,7 +112,7 @@ def person(shop: Workshop, heap: Heap, half: Floats, table_half: Floats, side: f
             wrist[2] = heap.height(wrist - way * 0.08, 0.08) + shop.between(0.07, 0.2)
             wrist += (shoulder - wrist) * max(0, 1 - 1.4 * REACH / np.linalg.norm(shoulder - wrist))
         arm, pose = _arm(shop, shoulder, wrist, outward, looks, bare)
-        body += arm
+        body += [*arm, blob(rng, [0.064] * 3, shirt).at(*shoulder)]
         if reaches and not held and shop.chance(HOLDING):
             held = things.make(shop, HELD)
             held = moved(held, stretch(min(1, 0.16 / size_of(held).max())))

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import moderngl
 import numpy as np
 
@@ -15,7 +16,8 @@ from finder.render.geometry import Part
 from finder.render.lights import Lights
 
 SHADOW_SIDE = 640
-SAMPLES = 4
+SUPERSAMPLING = 1.5
+"""On a CPU, this smooths edges at less cost than multisampling."""
 HEADROOM = 2.0
 """The brightest light that the colour buffer holds."""
 WHITE = np.full((1, 1, 3), 255, np.uint8)
@@ -35,13 +37,15 @@ class Layers:
 class Rasteriser:
     def __init__(self) -> None:
         settings: dict[str, Any] = {"backend": "egl"}
-        self._gl = gl = moderngl.create_context(standalone=True, **settings)
+        gl: Any = moderngl.create_context(standalone=True, **settings)
+        self._gl = gl
         gl.enable(moderngl.DEPTH_TEST)
         gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE_MINUS_SRC_ALPHA)
         self._shadow = gl.program(shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
         self._truth = gl.program(shaders.TRUTH_VERTEX, shaders.TRUTH_FRAGMENT)
         self._colour = gl.program(shaders.VERTEX, shaders.COLOUR_FRAGMENT)
         _set(self._colour, paint=0, room=1, depths=2, shadow=3, headroom=HEADROOM)
+        _set(self._colour, supersampling=SUPERSAMPLING)
         self._owned = ExitStack()
 
     def draw(self, parts: Sequence[tuple[int, Part]], camera: Camera, lights: Lights) -> Layers:
@@ -110,12 +114,13 @@ class Rasteriser:
     def _draw_colour(
         self, mesh: moderngl.VertexArray, parts: list[Part], camera: Camera, lights: Lights
     ) -> Pixels:
-        gl, size = self._gl, camera.size
+        gl = self._gl
+        size = (int(camera.size[0] * SUPERSAMPLING), int(camera.size[1] * SUPERSAMPLING))
         pictures = {id(part.material.texture): part.material.texture for part in parts}
         paints = {key: self._texture(WHITE if p is None else p) for key, p in pictures.items()}
         self._texture(lights.room).use(1)
-        samples = self._own(gl.renderbuffer(size, samples=SAMPLES))
-        target = self._begin(samples, self._own(gl.depth_renderbuffer(size, samples=SAMPLES)))
+        colour, depth = gl.renderbuffer(size), gl.depth_renderbuffer(size)
+        target = self._begin(self._own(colour), self._own(depth))
         _set(self._colour, view=camera.matrix(), eye=camera.position, frame=size)
         _set(self._colour, focal=size[1] / 2 / camera.slope, lamp_view=lights.matrix())
         _set(self._colour, softness=lights.penumbra / lights.radius / 2)
@@ -132,9 +137,10 @@ class Rasteriser:
             mesh.render(vertices=part.faces.size, first=first)
             first += part.faces.size
         gl.disable(moderngl.BLEND)
-        resolved = self._own(gl.framebuffer(self._own(gl.renderbuffer(size))))
-        gl.copy_framebuffer(resolved, target)
-        return np.frombuffer(resolved.read(components=4), np.uint8).reshape(*size[::-1], 4)[::-1]
+        large = np.frombuffer(target.read(components=4), np.uint8).reshape(*size[::-1], 4)
+        return np.asarray(cv2.resize(large, camera.size, interpolation=cv2.INTER_AREA), np.uint8)[
+            ::-1
+        ]
 
     def _begin(self, colour: Any, depth: Any, red: float = 0) -> moderngl.Framebuffer:
         target = self._own(self._gl.framebuffer([colour] if colour else [], depth))

@@ -190,11 +190,11 @@ def own_gripper(shop: Workshop, camera: Camera) -> Actor:
     joints = _arm_joints(robot)
     poses = robot.poses(np.eye(4), np.r_[np.zeros(len(joints)), fingers])
     far = shop.between(0.1, 0.2)
-    place = (shop.rng.normal(0, 0.012), -far * camera.slope * shop.between(0.1, 0.75), -far)
+    place = (shop.rng.normal(0, 0.012), -far * camera.slope * shop.between(0.05, 0.6), -far)
     tool = (
         camera.pose
         @ turn(Z, np.pi * shop.chance(0.15))
-        @ aim(place, Y * shop.between(0.1, 0.6) - Z, X)
+        @ aim(place, Y * shop.between(0.45, 1) - Z, X)
     )
     into_view = tool @ np.linalg.inv(poses[robot.hand_link] @ robot.hand.tool)
     body = _dress(shop, robot, [into_view @ pose for pose in poses], hobby, joints[-1][0])

@@ -48,7 +48,7 @@ def cable(shop: Workshop, start: Floats, step: float) -> Part:
 def table(shop: Workshop, half: Floats, texture: Pixels) -> Thing:
     """A table whose top is at z = 0."""
     rng, thickness = shop.rng, shop.between(0.018, 0.05)
-    top = Material(texture=np.rot90(texture, rng.integers(2)), gloss=shop.between(0, 0.85))
+    top = Material(texture=np.rot90(texture, int(rng.integers(2))), gloss=shop.between(0, 0.85))
     tile = shop.between(0.45, 1.3)
     slab = box((*half * 2, thickness), top, 0.004).at(z=-thickness)
     if shop.chance(0.2):

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import cv2
-import fast_simplification
 import numpy as np
+import pymeshlab
 import trimesh
 from scipy.ndimage import distance_transform_edt
 
@@ -22,9 +22,17 @@ def simplified(points: Floats, faces: Ints, count: int) -> tuple[Floats, Ints]:
     """The mesh with its seams joined, and with about `count` faces at most."""
     points, index = np.unique(points.round(6), axis=0, return_inverse=True)
     faces = index.ravel()[faces]
-    if len(faces) > count:
-        points, faces = fast_simplification.simplify(points, faces, target_count=count)
-    return points, faces
+    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(1)]
+    if len(faces) <= count:
+        return points, faces
+    meshes = pymeshlab.MeshSet()
+    meshes.add_mesh(pymeshlab.Mesh(points, faces))
+    meshes.meshing_remove_duplicate_faces()
+    meshes.meshing_remove_unreferenced_vertices()
+    meshes.meshing_decimation_quadric_edge_collapse(
+        targetfacenum=int(count), preservenormal=True, preserveboundary=True, planarquadric=True
+    )
+    return meshes.current_mesh().vertex_matrix(), meshes.current_mesh().face_matrix()
 
 
 def load_scan(path: Path) -> Part:

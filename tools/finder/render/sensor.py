@@ -8,18 +8,18 @@ from finder.render.geometry import Random, pick
 from finder.render.raster import Layers
 from finder.render.textures import noise, pixels
 
-MIDDLE_GREY = 0.55
+MIDDLE_GREY = 0.6
 
 
 def photograph(rng: Random, layers: Layers, backdrop: Pixels) -> Pixels:
     """The drawn layers over a backdrop, with a camera's flaws."""
     height, width = layers.ids.shape
     brightness = layers.light[::4, ::4].mean() / max(layers.cover[::4, ::4].mean(), 1e-3)
-    gain = float(np.clip((MIDDLE_GREY / max(brightness, 0.05)) ** 0.4, 0.85, 1.5))
+    gain = float(np.clip((MIDDLE_GREY / max(brightness, 0.05)) ** 0.4, 0.9, 1.6))
     behind = backdrop * np.float32(rng.uniform(0.4, 1) / 255)
     picture = layers.light * gain + behind * (1 - layers.cover)
 
-    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
     uneven = 1 + noise(rng, 3, 3, (width, height)) * rng.uniform(0, 0.09)
     uneven *= 1 - rng.uniform(0, 0.16) * (x * x + y * y)
     balance = rng.uniform(0.85, 1.25) * rng.normal(1, pick(rng, [0.015, 0.05]), 3)

@@ -47,14 +47,14 @@ uniform sampler2D paint, room, depths, shadow;
 uniform mat4 lamp_view;
 uniform vec3 eye, lamp, lamp_colour, fill, fill_colour, ambient, ground;
 uniform vec2 frame;
-uniform float softness, focal, headroom;
+uniform float softness, focal, headroom, supersampling;
 uniform vec4 colour;  // and opacity
 uniform vec3 finish;  // gloss, metal, glow
 in vec3 point, normal;
 in vec2 uv;
 out vec4 result;
 
-const int TAPS = 6;
+const int TAPS = 5;
 const mat2 GOLDEN = mat2(-0.7374, 0.6755, -0.6755, -0.7374);
 
 float lit(vec3 n, vec2 way) {
@@ -77,7 +77,8 @@ float openness(vec2 way) {
     for (int i = 0; i < TAPS; i++) {
         way = GOLDEN * way;
         float reach = 0.003 + 0.035 * (i * i) / (TAPS * TAPS);
-        vec2 step = round(way * reach * focal / depth);
+        vec2 texel = floor((gl_FragCoord.xy + way * reach * focal / depth) / supersampling);
+        vec2 step = (texel + 0.5) * supersampling - gl_FragCoord.xy;
         float seen = textureLod(depths, (gl_FragCoord.xy + step) / frame, 0).r;
         float rise = 1 / max(gl_FragCoord.w + dot(slope, step), 0.01) - seen;
         sum += smoothstep(0.1, 1.2, rise / reach) * (1 - smoothstep(0.04, 0.14, rise));
@@ -113,7 +114,8 @@ void main() {
     float grazing = pow(1 - clamp(dot(n, v), 0, 1), 4);
     vec3 tint = mix(vec3(0.012 + 0.035 * gloss), albedo, metal);
     vec3 shine = mirrored * open * (tint + (1 - tint) * grazing * 0.4 * gloss);
-    shine += tint * (1 - 0.7 * metal) * (key * glint(n, v, l, sharpness) + side * glint(n, v, fill, sharpness));
+    vec3 glints = key * glint(n, v, l, sharpness) + side * glint(n, v, fill, sharpness);
+    shine += tint * (1 - 0.7 * metal) * glints;
 
     float opacity = colour.a + (1 - colour.a) * min(1, 0.8 * grazing + 1.5 * shine.g);
     vec3 light = diffuse * (1 - 0.85 * metal) + shine / max(opacity, 0.3);

@@ -111,7 +111,7 @@ def plain(rng: Random) -> Floats:
 
 
 def fabric(rng: Random) -> Floats:
-    count, width = rng.integers(3, 20), rng.uniform(0.1, 0.5)
+    count, width = int(rng.integers(3, 20)), rng.uniform(0.1, 0.5)
     x, y = COLUMNS * count % 1, ROWS * count % 1
     patterns: list[Callable[[], Floats]] = [
         lambda: (x < width) * 0.5 + (y < width) * 0.5,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from finder.render.geometry import TURN, Material, Part, Thing, Z, heading, pick, stretch, turn
+from finder.render.geometry import TURN, Material, Part, Thing, X, Z, heading, pick, stretch, turn
 from finder.render.materials import Workshop
 from finder.render.shapes import blob, cylinder, lathe, spline, strip, tube
 from finder.render.textures import hsv, noise, pixels, vivid
@@ -102,7 +102,7 @@ def fruit(shop: Workshop) -> Thing:
     if shop.chance(0.15):
         berry = blob(rng, [0.01] * 3, Material(vivid(rng), gloss=0.7), rows=6)
         along = np.linspace(0, 1, 26)
-        return [berry.at(*rng.normal(0, 0.012 - 0.008 * t, 3) + (t * 0.07, 0, 0)) for t in along]
+        return [berry.at(*rng.normal(0, 0.012 - 0.008 * t, 3) + X * t * 0.07) for t in along]
     if shop.chance(0.35):
         length, bend = shop.between(0.08, 0.18), shop.between(0, 0.05)
         path = spline([(0, 0, 0), (length / 2, bend, 0), (length, 0, 0)], 12)
