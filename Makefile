@@ -5,13 +5,16 @@ BIN := .venv/bin
 SOURCES := setup.py setup.cfg pyproject.toml requirements.txt CMakeLists.txt package.xml \
 	$(wildcard msg/* srv/* launch/*.py config/*)
 
+# Without cached bytecode, each command that a test starts would compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint bench quality starter
 
 demo: .venv/installed
 	$(BIN)/afford demo
 
 test: .venv/installed-dev .venv/installed-torch
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from afford_ros.arrays import Bools, Box
-from afford_ros.methods.decision import Affordance, Verdict
+from afford_ros.config import Settings
+from afford_ros.methods.decision import ACCEPTED, Affordance, Decision
 from afford_ros.scene.region import Geometry, Region, Vector
 
 
@@ -30,12 +31,27 @@ class LabelledObject:
 
     @classmethod
     def of(
-        cls, number: int, region: Region, verdict: Verdict, shape: Sequence[int], age: float = 0.0
+        cls,
+        number: int,
+        region: Region,
+        decision: Decision,
+        frame_shape: Sequence[int],
+        settings: Settings,
+        label_age: float = 0.0,
     ) -> "LabelledObject":
-        """`shape` is the frame's."""
+        ranked = decision.ranked(settings.min_candidate_score)
+        accepted = sum(affordance.score >= ACCEPTED for affordance in ranked)
         return cls(
-            *(number, region.box, verdict.known, verdict.affordances, verdict.candidates),
-            *(region.mask, is_truncated(region, shape), region.class_id, region.geometry, age),
+            id=number,
+            box=region.box,
+            known=decision.known,
+            affordances=tuple(ranked[:accepted]),
+            candidates=tuple(ranked[accepted:][: settings.candidates]),
+            mask=region.mask,
+            truncated=is_truncated(region, frame_shape),
+            class_id=region.class_id,
+            geometry=region.geometry,
+            label_age=label_age,
         )
 
     @property

@@ -1,11 +1,12 @@
-"""Built-in pictures: a few RGB-D frames rendered from the YCB scans, and pictures of nothing."""
+"""Built-in pictures: a few RGB-D frames rendered from the YCB scans, and blank pictures."""
 
 from pathlib import Path
 
 import numpy as np
 
 from afford_ros.arrays import Box, Pixels
-from afford_ros.images import crop, load_rgb, resize
+from afford_ros.io.images import load_rgb
+from afford_ros.pixels import crop, resize
 
 SCENE = Path(__file__).resolve().parent / "data" / "scene"
 CAMERA = SCENE / "camera.json"
@@ -34,6 +35,17 @@ def scene_frames() -> list[tuple[Path, Path]]:
 def object_pictures() -> dict[str, Pixels]:
     frame = load_rgb(scene_frames()[0][0])
     return {name: crop(frame, box) for name, box in OBJECTS.items()}
+
+
+def object_views() -> list[list[Pixels]]:
+    """Each object's picture, then that mirrored, closer, further off, and darker on its side."""
+    frame, views = load_rgb(scene_frames()[0][0]), []
+    for x, y, width, height in OBJECTS.values():
+        picture, step = crop(frame, (x, y, width, height)), min(width, height) // 6
+        wider = frame[y - step : y + height + step, x - step : x + width + step]
+        others = picture[:, ::-1], picture[step:, step:], wider, np.rot90(picture) // 2
+        views.append([picture, *map(np.ascontiguousarray, others)])
+    return views
 
 
 def blank_pictures() -> list[Pixels]:

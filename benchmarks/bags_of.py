@@ -9,7 +9,7 @@ from rclpy.serialization import serialize_message
 from rosbags import rosbag1, rosbag2
 from std_msgs.msg import Header
 
-from afford_ros.evaluation.replay.bag import typestore
+from afford_ros.io.bags.bag import typestore
 from afford_ros.ros.convert import to_camera_info, to_image
 from afford_ros.scene.frame import Frame
 

@@ -11,22 +11,24 @@ from build_starter import on_background
 
 from afford_ros.arrays import Bools, Ints
 from afford_ros.backbones.dinov2 import Dinov2
+from afford_ros.backbones.profile import profile_for
 from afford_ros.bank import store
-from afford_ros.bank.build import reference_for
 from afford_ros.bank.contents import Bank
-from afford_ros.evaluation.datasets import load_dataset
+from afford_ros.config import DEFAULTS
+from afford_ros.descriptions import Description, describe, stacked
 from afford_ros.evaluation.experiment import Plan, fit
 from afford_ros.evaluation.features import Embedded, embed_samples
-from afford_ros.images import load_rgb, open_image
+from afford_ros.io.datasets import load_dataset
+from afford_ros.io.images import load_rgb, open_image
 from afford_ros.methods.base import Examples
-from afford_ros.methods.decision import Decision, Query
-from afford_ros.methods.gate import Reference
-from afford_ros.methods.likeness import Looks, colour_signature
-from afford_ros.methods.registered import Experience, Trials
-from afford_ros.methods.settings import Settings
+from afford_ros.methods.decision import ACCEPTED
+from afford_ros.methods.fitting import fit_method
+from afford_ros.methods.registrations import Registrations
+from afford_ros.methods.similarity import Similarity
+from afford_ros.methods.space import FeatureSpace
 
 
-def suggestions(bank: Bank, test: Embedded, reference: Reference) -> None:
+def suggestions(bank: Bank, test: Embedded, space: FeatureSpace) -> None:
     """Hide each label from each category in turn, while other categories keep it."""
     categories = np.array([sample.annotation.category for sample in test.samples])
     ours = by_frequency = cases = 0
@@ -44,18 +46,13 @@ def suggestions(bank: Bank, test: Embedded, reference: Reference) -> None:
         if not own or hidden not in counts:
             continue
         frequent = [label for label, _ in counts.most_common() if label not in own][:3]
-        decision = fit(replace(bank, annotations=rows), reference, "mcm")
-        for verdict in decision.judge(test[np.flatnonzero(categories == category)].queries()):
-            new = [
-                one.label
-                for one in verdict.affordances + verdict.candidates
-                if one.label not in own
-            ]
-            ours, by_frequency, cases = (
-                ours + (hidden in new[:3]),
-                by_frequency + (hidden in frequent),
-                cases + 1,
-            )
+        decide = fit(replace(bank, annotations=rows), space, "mcm")
+        for decision in decide(test[np.flatnonzero(categories == category)].descriptions()):
+            ranked = decision.ranked(DEFAULTS.min_candidate_score)
+            listed = ranked[: sum(one.score >= ACCEPTED for one in ranked) + DEFAULTS.candidates]
+            ours += hidden in [one.label for one in listed if one.label not in own][:3]
+            by_frequency += hidden in frequent
+            cases += 1
     print(
         f"hidden label among the top three, {cases} cases: {ours / cases:.1%}; by frequency "
         f"{by_frequency / cases:.1%}"
@@ -63,13 +60,17 @@ def suggestions(bank: Bank, test: Embedded, reference: Reference) -> None:
 
 
 def reach(
-    bank: Bank, views: Sequence[Query], objects: Ints, kinds: Ints, reference: Reference, title: str
+    bank: Bank,
+    views: Sequence[Description],
+    objects: Ints,
+    kinds: Ints,
+    space: FeatureSpace,
+    title: str,
 ) -> None:
     """Register views of each object under a new label, or refute one that all things have."""
-    method, random = Settings().fit(bank.examples(), reference, {}), np.random.default_rng(0)
-    plain = Decision(method, reference)
-    looks, features = plain.looks(views), np.array([view.features for view in views])
-    evidence, human = method.weigh(features), reference.human(features)
+    method, random = fit_method(bank.examples(), space, DEFAULTS), np.random.default_rng(0)
+    features, colours = stacked(views)
+    evidence, similarity = method.weigh(features), Similarity(space, DEFAULTS.similarity)
     evidence = replace(
         evidence,
         labels=(*evidence.labels, "old"),
@@ -84,11 +85,9 @@ def reach(
             ("old" if refuted else "new",),
             (flags & (not refuted)).astype(np.float32),
         )
-        trials = Trials(
-            rows, examples, flags & refuted, Looks(looks.shapes[rows], looks.colours[rows])
-        )
+        registered = Registrations(rows, examples, flags & refuted, colours[rows], similarity)
         known = replace(evidence, familiarity=np.ones(len(views))) if refuted else evidence
-        after, _ = Experience(trials).overlay(known, looks, [()] * len(views), human)
+        after, _ = registered.amend(known, features, colours, own=())
         return np.asarray((after.logits[:, -1] >= 0) != refuted)
 
     print(title)
@@ -116,12 +115,12 @@ def reach(
 
 def main(data: Path) -> None:
     backbone, progress = Dinov2("cpu"), Plan().progress
-    reference = reference_for(backbone, {})
+    space = profile_for(backbone).space
     catalogue, camera = (
         embed_samples(load_dataset(data / f"office/{name}.csv"), backbone, progress)
         for name in ("catalogue", "camera")
     )
-    suggestions(catalogue.as_bank(backbone), camera, reference)
+    suggestions(catalogue.as_bank(backbone), camera, space)
 
     with store.reading(store.STARTER) as file:
         starter = file.bank()
@@ -146,17 +145,17 @@ def main(data: Path) -> None:
             on_background(open_image(one.path), tables[n % len(tables)])
             for one, n in zip(renders, table_of, strict=True)
         ]
-        views = list(map(Query, backbone.embed(crops), map(colour_signature, crops)))
-        reach(photos, views, objects, kinds, reference, f"64 rendered objects, {title}")
+        views = describe(backbone, crops)
+        reach(photos, views, objects, kinds, space, f"64 rendered objects, {title}")
     kinds = np.unique(
         [sample.annotation.category for sample in camera.samples], return_inverse=True
     )[1]
     reach(
         starter,
-        camera.queries(),
+        camera.descriptions(),
         kinds,
         kinds,
-        reference,
+        space,
         "office camera, each whole category as one object",
     )
 

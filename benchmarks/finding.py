@@ -14,11 +14,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from afford_ros.arrays import Floats, Pixels
-from afford_ros.backbones.dinov2 import Dinov2
-from afford_ros.images import load_depth, load_rgb
+from afford_ros.io.images import load_depth, load_rgb
+from afford_ros.labeler import Labeler
 from afford_ros.scene.boxes import iou, match
 from afford_ros.scene.camera import Camera
-from afford_ros.scene.finder import find_objects, measure
+from afford_ros.scene.frame import make_frame
 from afford_ros.scene.region import Region
 
 TARGETS = {"real": (0.85, 0.70), "rendered": (0.97, 0.93)}
@@ -50,6 +50,16 @@ def load_frames(scenes: Path) -> Iterator[Frame]:
             yield Frame(f"{folder.name}/{stem}", rgb, depth, camera, entry["objects"])
 
 
+def find_objects(
+    labeler: Labeler, rgb: Pixels, depth: Floats | None = None, camera: Camera | None = None
+) -> list[Region]:
+    """The pipeline without its labels."""
+    frame = make_frame(rgb, depth, camera)
+    cloud = labeler.points(frame)
+    regions, support = labeler.segment(frame, labeler.encode(frame), cloud)
+    return labeler.measure(regions, cloud, support)[0]
+
+
 def degrade(frame: Frame) -> Frame:
     """Mirrored, at half the brightness, with noise in colour and depth and a tenth more holes."""
     rng = np.random.default_rng(0)
@@ -79,10 +89,10 @@ def centroid_errors(results: Results) -> Iterator[float]:
             yield float(np.linalg.norm(np.subtract(geometry.centroid, centroid))) if geometry else 1
 
 
-def report_scenes(frames: list[Frame], backbone: Dinov2) -> None:
+def report_scenes(frames: list[Frame], labeler: Labeler) -> None:
     def find(frame: Frame, with_depth: bool) -> tuple[Frame, list[Region]]:
         depth = frame.depth if with_depth else None
-        return frame, find_objects(frame.rgb, backbone.patch_tokens, depth, frame.camera)
+        return frame, find_objects(labeler, frame.rgb, depth, frame.camera)
 
     print("| F1 at IoU 0.5 | Target | All | Tuning | Other | Degraded |\n" + "|---" * 6 + "|")
     notes = []
@@ -107,34 +117,27 @@ def report_scenes(frames: list[Frame], backbone: Dinov2) -> None:
     print("", *notes, sep="\n")
 
 
-def report_close_ups(data: Path, backbone: Dinov2) -> None:
+def report_close_ups(data: Path, labeler: Labeler) -> None:
     print(f"\n| Regions in {SAMPLE} pictures | None | One | More |\n" + "|---" * 4 + "|")
     for folder in CLOSE_UPS:
         paths = [p for p in sorted(data.glob(f"{folder}/*/*")) if p.parent.name != "background"]
         sample = random.Random(7).sample(paths, SAMPLE)
-        counts = [len(find_objects(load_rgb(path), backbone.patch_tokens)) for path in sample]
+        counts = [len(find_objects(labeler, load_rgb(path))) for path in sample]
         none, one, more = np.bincount(np.minimum(counts, 2), minlength=3)
         print(f"| {folder} | {none} | {one} | {more} |")
 
 
-def report_times(frame: Frame, backbone: Dinov2) -> None:
-    find = partial(find_objects, frame.rgb)
-    regions = find(backbone.patch_tokens, frame.depth, frame.camera)
-    tokens: dict[tuple[int, ...], Floats] = {}
-
-    def remembered(rgb: Pixels) -> Floats:
-        if rgb.shape not in tokens:
-            tokens[rgb.shape] = backbone.patch_tokens(rgb)
-        return tokens[rgb.shape]
-
+def report_times(frame: Frame, labeler: Labeler) -> None:
+    checked = make_frame(frame.rgb, frame.depth, frame.camera)
+    result = labeler.run(checked)
+    regions, tokens, cloud = result.regions, result.patch_tokens, result.cloud
     boxes = [Region(region.box) for region in regions]
     tasks: dict[str, Callable[[], object]] = {
-        "find, colour only": partial(find, backbone.patch_tokens),
-        "find, with depth": partial(find, backbone.patch_tokens, frame.depth, frame.camera),
-        "find, colour only, less the backbone": partial(find, remembered),
-        "find, with depth, less the backbone": partial(find, remembered, frame.depth, frame.camera),
-        "measure, masks": partial(measure, regions, frame.depth, frame.camera),
-        "measure, boxes": partial(measure, boxes, frame.depth, frame.camera),
+        "encode": partial(labeler.encode, checked),
+        "segment, colour only": partial(labeler.segment, make_frame(frame.rgb), tokens, None),
+        "segment, with depth": partial(labeler.segment, checked, tokens, cloud),
+        "measure, masks": partial(labeler.measure, regions, cloud),
+        "measure, boxes": partial(labeler.measure, boxes, cloud),
     }
     print(f"\n| {frame.name}, {len(regions)} objects | Median, ms |\n|---|---|")
     for name, task in tasks.items():
@@ -153,11 +156,11 @@ def main() -> None:
     frames = list(load_frames(data / "scenes"))
     if not frames:
         parser.error(f"there are no scenes in {data / 'scenes'}")
-    backbone = Dinov2("cpu")
+    labeler = Labeler(device="cpu")
     threadpool_limits(1, "blas")  # As the labeler does: spinning workers slow the backbone.
-    report_scenes(frames, backbone)
-    report_close_ups(data, backbone)
-    report_times(next(frame for frame in frames if frame.name.startswith("rendered")), backbone)
+    report_scenes(frames, labeler)
+    report_close_ups(data, labeler)
+    report_times(next(frame for frame in frames if frame.name.startswith("rendered")), labeler)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,11 @@ import numpy as np
 
 from afford_ros import samples
 from afford_ros.arrays import Pixels, unit
+from afford_ros.backbones.profile import SHIPPED, Profile
 from afford_ros.bank import store
 from afford_ros.bank.build import calibrated, save
 from afford_ros.bank.contents import Bank
-from afford_ros.images import load_depth, load_rgb
-from afford_ros.methods.gate import Reference
+from afford_ros.io.images import load_depth, load_rgb
 
 
 def large_bank(count: int, path: Path) -> Bank:
@@ -28,11 +28,8 @@ def large_bank(count: int, path: Path) -> Bank:
     features = starter.features[rows]
     noise = unit(random.standard_normal(features.shape, np.float32))
     features += 0.5 * noise * np.linalg.norm(features, axis=1, keepdims=True)
-    reference = Reference.from_arrays(starter.calibration)
-    assert reference is not None
-    bank = calibrated(
-        Bank(starter.identity, [starter.annotations[row] for row in rows], features), reference
-    )
+    bank = Bank(starter.identity, [starter.annotations[row] for row in rows], features)
+    bank = calibrated(bank, Profile.load(SHIPPED, starter.identity).space)
     save(bank, path)
     return bank
 

@@ -8,8 +8,9 @@ import numpy as np
 from fixtures import large_bank, race
 
 from afford_ros import samples
-from afford_ros.images import load_rgb, pad_to_square
+from afford_ros.io.images import load_rgb
 from afford_ros.labeler import Labeler
+from afford_ros.pixels import pad_to_square
 
 
 def main(data: Path, device: str, scratch: Path) -> None:

@@ -19,13 +19,14 @@ from huggingface_hub.constants import HF_HOME
 
 from afford_ros import msg, samples, srv
 from afford_ros.arrays import Floats, Pixels
-from afford_ros.images import resize, save_rgb
+from afford_ros.io.images import save_rgb
+from afford_ros.io.messages import stamp_ns
 from afford_ros.labeler import Labeler
-from afford_ros.messages import stamp_ns
+from afford_ros.pixels import resize
 from afford_ros.ros.convert import to_camera_info, to_image
-from afford_ros.ros.rig import NodeProcess, Rig, open_rig
 from afford_ros.scene.camera import Camera
 from afford_ros.scene.frame import Frame
+from afford_ros.testing.rig import NodeProcess, Rig, open_rig
 
 CAMERA = Camera.load(samples.CAMERA)
 SIZES = {"VGA": (640, 480), "1080p": (1920, 1080), "4K": (3840, 2160)}

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from afford_ros.backbones.dinov2 import Dinov2
-from afford_ros.bank.build import calibrated, reference_for, save
+from afford_ros.backbones.profile import profile_for
+from afford_ros.bank.build import calibrated, save
 from afford_ros.bank.contents import Annotation
-from afford_ros.evaluation.datasets import Sample, load_dataset
+from afford_ros.config import Settings
 from afford_ros.evaluation.experiment import Plan, Result
 from afford_ros.evaluation.features import embed_samples
 from afford_ros.evaluation.metrics import summarise
-from afford_ros.evaluation.tables import read_table
+from afford_ros.io.datasets import Sample, load_dataset
+from afford_ros.io.tables import read_table
 
 SYNONYMS = {
     **dict.fromkeys(("baseball", "basketball", "volleyball"), "ball"),
@@ -27,7 +29,8 @@ NON_OBJECTS = {
         "barn castle boathouse library restaurant altar cliff seashore fountain stage"
     ),
 }
-PLAN = Plan(("mcm", "vote", "logistic", "mcm-paper", "spm"), device="cpu")
+CPU = Settings(device="cpu")
+PLAN = Plan(("mcm", "vote", "logistic", "mcm-paper", "spm"), settings=CPU)
 
 
 def web_photos(data: Path) -> list[Sample]:
@@ -78,14 +81,14 @@ def main(data: Path, scratch: Path) -> None:
     )
     backbone, products = Dinov2("cpu"), scratch / "catalogue.bank"
     bank = embed_samples(catalogue, backbone, PLAN.progress).as_bank(backbone)
-    save(calibrated(bank, reference_for(backbone, {})), products)
+    save(calibrated(bank, profile_for(backbone).space), products)
 
     show("catalogue, then camera", PLAN.against_bank(camera, products))
     # One picture from each of 20 categories.
     few = list({sample.annotation.category: sample for sample in catalogue}.values())[:20]
     kinds = {sample.annotation.category for sample in few}
     bank = embed_samples(few, backbone, PLAN.progress).as_bank(backbone)
-    save(calibrated(bank, reference_for(backbone, {})), scratch / "few.bank")
+    save(calibrated(bank, profile_for(backbone).space), scratch / "few.bank")
     theirs = [sample for sample in camera if sample.annotation.category in kinds]
     show("20 catalogue pictures, then camera", PLAN.against_bank(theirs, scratch / "few.bank"))
     show("starter, then camera", PLAN.against_bank(camera, None))
@@ -97,7 +100,7 @@ def main(data: Path, scratch: Path) -> None:
     print("No label, with the starter bank and with the catalogue")
     for kind, samples in non_objects(data).items():
         figures = [
-            Plan(device="cpu").against_bank(samples, one)[0].figures for one in (None, products)
+            Plan(settings=CPU).against_bank(samples, one)[0].figures for one in (None, products)
         ]
         print(f"  {kind} ({len(samples)}):", *(f"{100 * row['no_label']:.1f}%" for row in figures))
 

@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 from build_starter import fit_probes
 
+from afford_ros.backbones.profile import SHIPPED, Profile
 from afford_ros.bank import store
 from afford_ros.bank.contents import Bank
-from afford_ros.methods.gate import Reference
-from afford_ros.methods.settings import Settings
+from afford_ros.config import DEFAULTS
+from afford_ros.methods.fitting import fit_method
 
 
 def main() -> None:
     with store.reading(store.STARTER) as file:
         starter = file.bank()
-    reference = Reference.from_arrays(starter.calibration)
-    assert reference is not None
+    space = Profile.load(SHIPPED, starter.identity).space
     # A picture's first example is the picture itself. Cut-outs repeat other pictures.
     first = {row.source: n for n, row in reversed(list(enumerate(starter.annotations)))}
     humans = [
@@ -29,17 +29,14 @@ def main() -> None:
         bank = Bank(
             starter.identity, [starter.annotations[n] for n in kept], starter.features[kept]
         )
-        blind = replace(reference, probes=fit_probes(bank, reference.blanks))
+        blind = replace(space, probes=fit_probes(bank, space.blanks))
         names = [
             name
             for name in humans
             if sources[name] == source and not Path(name).stem.endswith("cut")
         ]
-        evidence = (
-            Settings()
-            .fit(bank.examples(), blind, {})
-            .weigh(starter.features[[first[name] for name in names]])
-        )
+        method = fit_method(bank.examples(), blind, DEFAULTS)
+        evidence = method.weigh(starter.features[[first[name] for name in names]])
         labelled = (evidence.familiarity >= 0) & (evidence.logits >= 0).any(axis=1)
         passed, total = passed + int(np.sum(labelled)), total + len(names)
         print(f"{source}...: {np.sum(labelled)} of {len(names)}")

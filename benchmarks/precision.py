@@ -7,13 +7,14 @@ import numpy as np
 
 from afford_ros.arrays import unit
 from afford_ros.backbones.dinov2 import Dinov2
+from afford_ros.backbones.profile import profile_for
 from afford_ros.bank import store
-from afford_ros.bank.build import reference_for
 from afford_ros.bank.contents import truth_of
-from afford_ros.evaluation.datasets import PAPER_LABELS, load_dataset
 from afford_ros.evaluation.experiment import Plan, fit, scores_of
 from afford_ros.evaluation.features import embed_samples
-from afford_ros.evaluation.metrics import ACCEPTED, summarise
+from afford_ros.evaluation.metrics import summarise
+from afford_ros.io.datasets import PAPER_LABELS, load_dataset
+from afford_ros.methods.decision import ACCEPTED
 
 
 def main(data: Path) -> None:
@@ -32,10 +33,10 @@ def main(data: Path) -> None:
             "catalogue": embed_samples(catalogue, int8, progress).as_bank(int8),
         }
     for name, bank in banks.items():
-        decision = fit(bank, reference_for(int8, {}), "mcm")
+        decide = fit(bank, profile_for(int8).space, "mcm")
         scores = np.array(
             [
-                [[row.get(label, 0) for label in PAPER_LABELS] for row in scores_of(decision, test)]
+                [[row.get(label, 0) for label in PAPER_LABELS] for row in scores_of(decide, test)]
                 for test in tests
             ]
         )

@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from afford_ros.evaluation.datasets import PAPER_LABELS
 from afford_ros.evaluation.metrics import summarise
-from afford_ros.evaluation.tables import read_table
-from afford_ros.images import load_depth, load_rgb
+from afford_ros.io.datasets import PAPER_LABELS
+from afford_ros.io.images import load_depth, load_rgb
+from afford_ros.io.tables import read_table
 from afford_ros.labeler import Labeler
 from afford_ros.methods.base import truth_table
 from afford_ros.objects import LabelledObject
 from afford_ros.scene.boxes import iou, match
 from afford_ros.scene.camera import Camera
 from afford_ros.scene.frame import Frame
-from afford_ros.stream import Stream
+from afford_ros.tracking.stream import Stream
 
 
 def frames(scene: Path, with_depth: bool) -> Iterator[tuple[Frame, list[Any]]]:
@@ -41,7 +41,7 @@ def paired(objects: list[LabelledObject], truth: list[Any]) -> list[tuple[Labell
 def orbit(labeler: Labeler, scene: Path, with_depth: bool, rate: float) -> dict[str, float]:
     stream, seen, errors, boxes = Stream(labeler), defaultdict(list), [0.0], 0
     for index, (frame, truth) in enumerate(frames(scene, with_depth)):
-        objects, _ = stream.step(frame, 1 + index / rate)
+        objects = stream.step(frame.rgb, frame.depth, frame.camera, stamp=1 + index / rate)
         boxes += len(objects) + len(truth)
         for found, true in paired(objects, truth):
             seen[true["id"]].append(found)

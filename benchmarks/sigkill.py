@@ -10,7 +10,7 @@ from pathlib import Path
 from afford_ros import samples, srv
 from afford_ros.bank.summary import entries
 from afford_ros.ros.convert import to_image
-from afford_ros.ros.rig import open_rig
+from afford_ros.testing.rig import open_rig
 
 Acknowledged = dict[int, tuple[str, ...]]
 

@@ -11,10 +11,10 @@ from fixtures import moving_camera, resident_mb
 from sensor_msgs.msg import Image
 
 from afford_ros import msg, samples, srv
-from afford_ros.images import resize
-from afford_ros.messages import stamp_ns
+from afford_ros.io.messages import stamp_ns
+from afford_ros.pixels import resize
 from afford_ros.ros.convert import to_image
-from afford_ros.ros.rig import open_rig
+from afford_ros.testing.rig import open_rig
 
 IN_FLIGHT = 3
 """Frames sent ahead of the answers: the node never waits, and drops some."""

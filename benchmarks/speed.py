@@ -24,7 +24,7 @@ from afford_ros.arrays import Floats, Pixels
 from afford_ros.backbones import weights
 from afford_ros.backbones.base import IMAGENET_MEAN, IMAGENET_STD
 from afford_ros.backbones.onnx_file import Preprocessing
-from afford_ros.images import load_rgb
+from afford_ros.io.images import load_rgb
 from afford_ros.labeler import Labeler
 from afford_ros.learning.export import export
 from afford_ros.learning.models import Network

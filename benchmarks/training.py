@@ -13,11 +13,11 @@ import numpy as np
 import torch
 
 from afford_ros.backbones.dinov2 import Dinov2
-from afford_ros.bank.build import reference_for
+from afford_ros.backbones.profile import profile_for
 from afford_ros.bank.contents import truth_of
-from afford_ros.evaluation.datasets import Sample
 from afford_ros.evaluation.experiment import Plan, fit
 from afford_ros.evaluation.features import embed_samples
+from afford_ros.io.datasets import Sample
 from afford_ros.learning.answers import label_pictures, tally, write_manifest
 from afford_ros.learning.measures import measure
 from afford_ros.learning.parts import PARTS, TRAIN, draw_parts
@@ -36,13 +36,14 @@ def mcm(samples: list[Sample], parts: list[str]) -> dict[str, Any]:
     backbone = Dinov2("cpu")
     data = embed_samples(samples, backbone, Plan().progress)
     held = {part: data[np.flatnonzero(np.array(parts) == part)] for part in PARTS}
-    decision = fit(held[TRAIN].as_bank(backbone), reference_for(backbone, {}), "mcm")
+    decide = fit(held[TRAIN].as_bank(backbone), profile_for(backbone).space, "mcm")
     labels = sorted({label for sample in samples for label in sample.annotation.affordances})
     figures = {}
     for part, pictures in held.items():
-        evidence, _ = decision.weigh(pictures.queries())
+        decisions = decide(pictures.descriptions())
         scores = np.zeros((len(pictures.samples), len(labels)))
-        scores[:, [labels.index(label) for label in evidence.labels]] = sigmoid(evidence.logits)
+        columns = [labels.index(label) for label in decisions[0].labels]
+        scores[:, columns] = sigmoid(np.array([one.logits for one in decisions]))
         truth = truth_of([sample.annotation for sample in pictures.samples], labels)
         figures[part] = measure(labels, scores, truth)
     return figures

@@ -10,3 +10,10 @@
     neighbours: 20  # mcm-paper only
     dimensions: 20  # spm only
     threshold: 0.0  # mcm-paper and spm only; 0 finds one for each label
+    candidates: 3   # the most labels listed as worth trying
+    hysteresis: 0.6        # logits
+    search_interval: 0.3   # seconds
+    refresh_interval: 2.0  # seconds
+    track_timeout: 5.0     # seconds
+    depth_tolerance: 0.02  # seconds
+    depth_timeout: 1.0     # seconds

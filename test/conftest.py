@@ -9,12 +9,16 @@ from hypothesis import settings
 
 from afford_ros import samples
 from afford_ros.backbones.dinov2 import Dinov2
-from afford_ros.images import load_depth, load_rgb, save_rgb
+from afford_ros.io.images import load_depth, load_rgb, save_rgb
 from afford_ros.labeler import Labeler
 from afford_ros.scene.camera import Camera
 from afford_ros.scene.frame import Frame
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+# What a command prints must not depend on the terminal that the tests were started from.
+os.environ.update(COLUMNS="80", LINES="24", TERM="dumb")
+for name in "FORCE_COLOR", "TTY_COMPATIBLE", "GITHUB_ACTIONS":
+    os.environ.pop(name, None)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -107,7 +111,7 @@ def afford():
 
 @pytest.fixture
 def rig():
-    from afford_ros.ros.rig import open_rig
+    from afford_ros.testing.rig import open_rig
 
     with open_rig() as opened:
         yield opened

@@ -67,7 +67,9 @@ def test_three_networks_on_one_page(runs, tmp_path):
     figures = Analysis([str(run) for run in runs], units=[AWKWARD], steps=4).write(page)
     shelf, tuned, fresh = figures["networks"]
     assert [network["name"] for network in (shelf, tuned, fresh)] == [
-        *("resnet-18, off the shelf", "tuned, fine-tuned", "fresh, from scratch")
+        "resnet-18, off the shelf",
+        "tuned, fine-tuned",
+        "fresh, from scratch",
     ]
     layers = ["act1", "layer1", "layer2", "layer3", "layer4", "penultimate"]
     assert all(list(network["rank_correlation"]) == layers for network in figures["networks"])
@@ -130,7 +132,7 @@ def test_refusals(small_bank, manifest, tmp_path):
         (Analysis(["nothing"], manifest), page, "the backbone 'nothing'"),
         (Analysis(["gone.bank"]), page, "does not exist"),
         (Analysis([str(small_bank)], units=["cut"]), page, "--unit needs a checkpoint"),
-        (Analysis([str(small_bank)]), small_bank, "would overwrite"),
+        (Analysis([str(small_bank)]), small_bank, "would be overwritten"),
     ]:
         with pytest.raises(AffordError, match=cause):
             analysis.write(output)

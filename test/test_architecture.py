@@ -8,29 +8,35 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "afford_ros"
 LAYERS = [
     "cli",
+    "testing",
     "ros",
     "learning",
     "evaluation",
-    "messages overlay stream",
-    "sightings",
-    "tracking",
+    "io tracking",
     "labeler",
     "objects",
     "bank scene",
-    "backbones methods samples",
-    "images labels",
-    "files",
+    "descriptions",
+    "backbones",
+    "methods samples",
+    "io.images labels",
+    "io.files pixels",
+    "config",
     "arrays errors threads",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 ONLY_IN = {
-    "rclpy": "ros",
-    "afford_ros.msg": "ros",
-    "afford_ros.srv": "ros",
-    "torch": "learning",
-    "timm": "learning",
-    "typer": "cli",
+    "rclpy": {"ros", "testing"},
+    "afford_ros.msg": {"ros", "testing"},
+    "afford_ros.srv": {"ros", "testing"},
+    "torch": {"learning"},
+    "timm": {"learning"},
+    "typer": {"cli"},
 }
+
+
+def layer_of(module):
+    return max((name for name in DEPTH if f"{module}.".startswith(f"{name}.")), key=len)
 
 
 def imports(path):
@@ -41,18 +47,21 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize(
-    "part",
-    sorted(
-        {path.relative_to(PACKAGE).parts[0] for path in PACKAGE.rglob("*.py")} - {"__init__.py"}
-    ),
-)
-def test_imports_point_down(part):
-    own = part.removesuffix(".py")
-    for path in [PACKAGE / part] if part.endswith(".py") else (PACKAGE / part).rglob("*.py"):
-        for name in imports(path):
-            for library, home in ONLY_IN.items():
-                assert own == home or not f"{name}.".startswith(f"{library}."), (path, name)
-            package, other = f"{name}.".split(".")[:2]
-            if package == "afford_ros" and other not in (own, "msg", "srv"):
-                assert DEPTH[other] > DEPTH[own], (path, name)
+def imports_by_layer():
+    for path in PACKAGE.rglob("*.py"):
+        if path != PACKAGE / "__init__.py":
+            own = layer_of(".".join(path.relative_to(PACKAGE).with_suffix("").parts))
+            yield from ((path, own, name) for name in imports(path))
+
+
+def test_imports_point_down():
+    for path, own, name in imports_by_layer():
+        package, _, module = name.partition(".")
+        if package == "afford_ros" and module.split(".")[0] not in ("msg", "srv"):
+            assert layer_of(module) == own or DEPTH[layer_of(module)] > DEPTH[own], (path, name)
+
+
+@pytest.mark.parametrize("library", ONLY_IN)
+def test_a_heavy_library_has_one_home(library):
+    users = {own for _, own, name in imports_by_layer() if f"{name}.".startswith(f"{library}.")}
+    assert users <= ONLY_IN[library]

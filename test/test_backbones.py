@@ -3,9 +3,8 @@ import subprocess
 import sys
 
 import numpy as np
-import onnx
 import pytest
-from onnx import TensorProto, helper
+from networks import own_onnx
 
 from afford_ros.arrays import unit
 from afford_ros.backbones import dinov2, load_backbone, weights
@@ -13,27 +12,8 @@ from afford_ros.backbones.dinov2 import Dinov2
 from afford_ros.backbones.onnx_file import Preprocessing
 from afford_ros.backbones.vit_graph import build_graph
 from afford_ros.errors import AffordError
-from afford_ros.images import pad_to_square
 from afford_ros.labeler import Labeler
-
-
-def own_onnx(path, shape=(1, 3, 32, 32), pool=8):
-    """A user's model with a fixed batch and no metadata: average colours on a grid."""
-    nodes = [
-        helper.make_node(
-            "AveragePool", ["x"], ["grid"], kernel_shape=[pool] * 2, strides=[pool] * 2
-        ),
-        helper.make_node("Flatten", ["grid"], ["y"]),
-    ]
-    ends = [
-        [helper.make_tensor_value_info(n, TensorProto.FLOAT, s)]
-        for n, s in (("x", shape), ("y", None))
-    ]
-    graph = helper.make_graph(nodes, "own", *ends)
-    onnx.save(
-        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path
-    )
-    return path
+from afford_ros.pixels import pad_to_square
 
 
 def test_the_graph_matches_pytorch_in_every_precision(pictures, backbone):
@@ -48,6 +28,17 @@ def test_the_graph_matches_pytorch_in_every_precision(pictures, backbone):
     assert (unit(half) * unit(expected)).sum(axis=1).min() > 0.999
     assert backbone.precision == "int8"
     assert (unit(backbone.embed(squares)) * unit(expected)).sum(axis=1).min() > 0.95
+
+
+def test_a_crop_keeps_the_patch_tokens_of_pytorchs_eleventh_block(pictures):
+    torch, timm = pytest.importorskip("torch"), pytest.importorskip("timm")
+    name = weights.REPOSITORY.removeprefix("timm/")
+    model = timm.create_model(name, pretrained=True, num_classes=0, img_size=224).eval()
+    with torch.inference_mode():
+        images = torch.from_numpy(Preprocessing().apply([pictures["mug"]]))
+        (expected,) = model.forward_intermediates(images, [10], intermediates_only=True)
+    (tokens,) = Dinov2("cpu", precision="fp32").encode([pictures["mug"]])
+    assert tokens.patches == pytest.approx(expected[0].permute(1, 2, 0).numpy(), abs=5e-3)
 
 
 def test_the_unfused_graph_for_other_providers_is_the_same_network(pictures, monkeypatch):

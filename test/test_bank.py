@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from afford_ros import AffordError, Labeler
 from afford_ros.bank import edit, store
 from afford_ros.bank.summary import describe, entries
-from afford_ros.images import load_rgb
+from afford_ros.io.images import load_rgb
 from afford_ros.labels import normalise_label
 
 
@@ -43,6 +43,12 @@ def test_format_1_opens_whole(pictures):
     path = Path(__file__).with_name("format-1.bank")
     facts = describe(path)
     assert (facts["format"], facts["examples"], facts["registrations"]) == (1, 7, 1)
+    assert set(Labeler(path, "whole").label(pictures["sponge"])[0].labels) == {"absorb", "squeeze"}
+
+
+def test_format_1_can_be_changed(pictures, tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name("format-1.bank"), tmp_path))
+    edit.remove(path, [entries(path)[0]["id"]])
     assert set(Labeler(path, "whole").label(pictures["sponge"])[0].labels) == {"absorb", "squeeze"}
 
 
@@ -100,7 +106,7 @@ def test_registering_makes_an_unknown_thing_known_for_that_label_alone(explorer)
 )
 def test_bad_labels_are_refused(backbone, pictures, labels, refuted, words):
     with pytest.raises(AffordError, match=words):
-        edit.draft(backbone, pictures["mug"], labels, refuted)
+        edit.make_registration(backbone, pictures["mug"], labels, refuted)
 
 
 def test_growth_is_bounded(explorer, pictures, monkeypatch):
@@ -108,7 +114,7 @@ def test_growth_is_bounded(explorer, pictures, monkeypatch):
     explorer.register(pictures["mug"], "a")
     with pytest.raises(AffordError, match="is full"):
         explorer.register(pictures["mug"], "b")
-    assert describe(explorer.knowledge.explored)["labels"] == {"a": 1}
+    assert describe(explorer.explored)["labels"] == {"a": 1}
 
 
 def spoil(path, how):
@@ -137,7 +143,7 @@ def spoil(path, how):
 )
 def test_a_file_in_trouble_is_named_and_left_alone(explorer, pictures, how, words):
     explorer.register(pictures["mug"], "stack")
-    path = explorer.knowledge.explored
+    path = explorer.explored
     spoil(path, how)
     content = path.read_bytes()
     with pytest.raises(AffordError, match=words):
@@ -164,7 +170,7 @@ def test_a_full_disk_loses_nothing(afford, manifest, tmp_path):
 
 
 def test_writers_share_a_file(tmp_path, backbone, pictures):
-    path, new = tmp_path / "shared.bank", edit.draft(backbone, pictures["mug"], "stack")
+    path, new = tmp_path / "shared.bank", edit.make_registration(backbone, pictures["mug"], "stack")
     with ThreadPoolExecutor(4) as pool:
         ids = list(pool.map(lambda _: edit.register(path, backbone.identity, [new])[0], range(24)))
     assert sorted(ids) == [row["id"] for row in entries(path)] == list(range(1, 25))
@@ -184,33 +190,68 @@ def test_the_starter_bank_is_never_written(afford, manifest):
     assert "read-only" in afford("bank", "build", manifest, "-o", store.STARTER, status=1)
 
 
-def test_add_list_merge_and_remove_from_a_shell(afford, manifest, small_bank, tmp_path):
+NASTY = "[b]<i>'); drop table examples;--"
+
+
+@pytest.fixture(scope="module")
+def pooled(afford, manifest, small_bank, tmp_path_factory):
+    """A folder with a registered mug in `one`, a ball in `two`, and both and a bank `pooled`."""
+    folder = tmp_path_factory.mktemp("pooled")
     mug, ball = (manifest.parent / f"{name}/0.png" for name in ("mug", "ball"))
-    one, two, pooled = (tmp_path / name for name in ("one", "two", "pooled"))
-    nasty = "[b]<i>'); drop table examples;--"
-    afford("bank", "add", mug, "--label", "stack", "--refuted", "pour", "--bank", one)
-    afford("bank", "add", ball, "--label", nasty, "--bank", two)
-    alone = afford("label", mug, ball, "--bank", one, "--regions", "whole", "--json")
-    assert [[a["label"] for a in line["objects"][0]["affordances"]] for line in alone] == [
-        ["stack"],
-        [],
-    ]
+    afford("bank", "add", mug, "--label", "stack", "--refuted", "pour", "--bank", folder / "one")
+    afford("bank", "add", ball, "--label", NASTY, "--bank", folder / "two")
+    merged = afford("bank", "merge", small_bank, "one", "two", "-o", "pooled", "--json", cwd=folder)
+    assert merged == {"added": 20}
+    return folder
 
-    assert afford("bank", "merge", small_bank, one, two, "-o", pooled, "--json") == {"added": 20}
-    assert afford("bank", "merge", small_bank, one, "--bank", pooled, "--json") == {"added": 0}
-    assert set(Labeler(pooled, "whole").label(load_rgb(mug))[0].labels) == {"grasp", "stack"}
-    assert normalise_label(nasty) in afford("bank", "info", pooled)
 
-    rows = afford("bank", "list", pooled, "--sheet", tmp_path / "sheet.png", "--json")
-    assert load_rgb(tmp_path / "sheet.png").std() > 20
-    assert "no example 999" in afford("bank", "remove", 1, 999, "--bank", pooled, status=1)
-    doomed = [row["id"] for row in rows if "mug" in row["source"]]
-    afford("bank", "remove", *doomed, "--bank", pooled)
-    assert len(entries(pooled)) == 16
-    assert "stack" not in Labeler(pooled, "whole").label(load_rgb(mug))[0].labels
-    assert Labeler(pooled, "whole").label(load_rgb(manifest.parent / "bowl/0.png"))[0].labels == [
-        "contain"
+def test_registrations_alone_make_a_bank(afford, pooled, manifest):
+    mug, ball = (manifest.parent / f"{name}/0.png" for name in ("mug", "ball"))
+    lines = afford("label", mug, ball, "--bank", pooled / "one", "--regions", "whole", "--json")
+    said = [[one["label"] for one in line["objects"][0]["affordances"]] for line in lines]
+    assert said == [["stack"], []]
+
+
+def test_a_merged_bank_has_the_examples_and_the_registrations(pooled, pictures):
+    (found,) = Labeler(pooled / "pooled", "whole").label(pictures["mug"])
+    assert set(found.labels) == {"grasp", "stack"}
+
+
+def test_merging_again_adds_nothing(afford, pooled, small_bank):
+    again = afford("bank", "merge", small_bank, "one", "--bank", "pooled", "--json", cwd=pooled)
+    assert again == {"added": 0}
+
+
+def test_a_label_is_printed_as_it_is(afford, pooled):
+    assert normalise_label(NASTY) in afford("bank", "info", pooled / "pooled")
+
+
+def test_the_contact_sheet_shows_the_registrations(afford, pooled, tmp_path):
+    assert (
+        len(afford("bank", "list", pooled / "pooled", "--sheet", tmp_path / "s.png", "--json"))
+        == 20
+    )
+    assert load_rgb(tmp_path / "s.png").std() > 20
+
+
+def test_one_wrong_id_removes_nothing(afford, pooled):
+    assert "no example 999" in afford(
+        "bank", "remove", 1, 999, "--bank", pooled / "pooled", status=1
+    )
+    assert len(entries(pooled / "pooled")) == 20
+
+
+def test_removing_examples_and_registrations_leaves_the_rest(afford, pooled, pictures, tmp_path):
+    path = Path(shutil.copy(pooled / "pooled", tmp_path))
+    doomed = [
+        row["id"]
+        for row in entries(path)
+        if row["source"].endswith(("mug/0.png", "mug/1.png", "mug/2.png"))
     ]
+    afford("bank", "remove", *doomed, "--bank", path)
+    labeler = Labeler(path, "whole")
+    assert len(entries(path)) == 16 and "stack" not in labeler.label(pictures["mug"])[0].labels
+    assert labeler.label(pictures["bowl"])[0].labels == ["contain"]
 
 
 def test_build_replaces_a_built_bank_but_nothing_that_cannot_be_rebuilt(

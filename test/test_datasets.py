@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import load_dataset
-from afford_ros.images import load_rgb
+from afford_ros.io.datasets import load_dataset
+from afford_ros.io.images import load_rgb
 
 CLEAN = "image,affordances,uncertain\nmugs/café.png,grasp wrap-grasp,pour\nwall.png,,\n"
 

@@ -12,7 +12,8 @@ import yaml
 from bags_of import rgbd_messages, write_bag
 
 from afford_ros import samples
-from afford_ros.ros.parameters import PARAMETERS, reference
+from afford_ros.config import PARAMETERS
+from afford_ros.ros.parameters import reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

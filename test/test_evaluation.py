@@ -6,10 +6,10 @@ from sklearn import metrics
 
 from afford_ros.bank.contents import Annotation
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import load_dataset
 from afford_ros.evaluation.features import embed_samples
 from afford_ros.evaluation.metrics import summarise
 from afford_ros.evaluation.splits import split
+from afford_ros.io.datasets import load_dataset
 
 ROWS = [Annotation(str(n), ("a",), (), f"kind{n % 5}", f"one{n % 3}") for n in range(60)]
 
@@ -61,9 +61,9 @@ def test_splits_that_the_data_cannot_support_are_refused():
 
 
 def test_features_are_cached_by_content(manifest, backbone, monkeypatch):
-    samples, embed, sizes = load_dataset(manifest), backbone.embed, []
+    samples, embed, sizes = load_dataset(manifest), backbone.encode, []
     first = embed_samples(samples, backbone, lambda items, *_: items)
-    monkeypatch.setattr(backbone, "embed", lambda crops: sizes.append(len(crops)) or embed(crops))
+    monkeypatch.setattr(backbone, "encode", lambda crops: sizes.append(len(crops)) or embed(crops))
     again = embed_samples(samples[::-1], backbone, lambda items, *_: items)
     assert sum(sizes) == 0 and np.array_equal(again.features[::-1], first.features)
 

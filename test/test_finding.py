@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 import pytest
 from collage import card, collage
+from finding import find_objects
 from fit_directions import fit_directions
 
-from afford_ros.images import load_depth, load_rgb, resize
+from afford_ros.io.images import load_depth, load_rgb
+from afford_ros.pixels import resize
 from afford_ros.scene.boxes import iou, match
 from afford_ros.scene.camera import Camera
-from afford_ros.scene.finder import find_objects
 from afford_ros.scene.grouping import group_patches
 from afford_ros.scene.patches import Patches
 
@@ -58,50 +59,50 @@ def frames(folder, stride):
 
 
 @pytest.mark.parametrize("size", [(640, 480), (213, 160), (1283, 721), (3840, 2160)])
-def test_objects_are_found_at_any_frame_size(backbone, size):
+def test_objects_are_found_at_any_frame_size(auto, size):
     rgb = resize(draw_balls()[0], *size)
-    regions = find_objects(rgb, backbone.patch_tokens)
+    regions = find_objects(auto, rgb)
     boxes = np.multiply(BOXES, np.tile(np.divide(size, (640, 480)), 2))
     assert len(regions) == len(pairs(regions, boxes, 0.8)) == 3
     check_masks(regions, rgb.shape)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 3), (1, 900), (700, 2), (480, 640)])
-def test_blank_and_noisy_frames_hold_nothing(backbone, shape):
+def test_blank_and_noisy_frames_hold_nothing(auto, shape):
     noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
     camera = Camera(shape[1], shape[0], 600, 600, shape[1] / 2, shape[0] / 2)
-    assert find_objects(noise, backbone.patch_tokens) == []
-    assert find_objects(noise * 0, backbone.patch_tokens, np.ones(shape, np.float32), camera) == []
+    assert find_objects(auto, noise) == []
+    assert find_objects(auto, noise * 0, np.ones(shape, np.float32), camera) == []
 
 
-def test_depth_gives_geometry_and_the_same_answer_each_time(backbone):
+def test_depth_gives_geometry_and_the_same_answer_each_time(auto):
     rgb, depth = draw_balls()
-    first, second = (find_objects(rgb, backbone.patch_tokens, depth, CAMERA) for _ in range(2))
+    first, second = (find_objects(auto, rgb, depth, CAMERA) for _ in range(2))
     assert len(first) == len(pairs(first, BOXES, 0.8)) == 3
     assert [region.geometry.size[2] for region in first] == pytest.approx([0.1] * 3, abs=0.005)
     assert [(r.box, r.geometry) for r in first] == [(r.box, r.geometry) for r in second]
 
 
-def test_useless_depth_falls_back_to_colour(backbone):
+def test_useless_depth_falls_back_to_colour(auto):
     rgb, depth = draw_balls()
-    boxes = [region.box for region in find_objects(rgb, backbone.patch_tokens)]
+    boxes = [region.box for region in find_objects(auto, rgb)]
     scattered = np.random.default_rng(0).uniform(0.5, 3, depth.shape).astype(np.float32)
-    assert [r.box for r in find_objects(rgb, backbone.patch_tokens, scattered, CAMERA)] == boxes
-    in_holes = find_objects(rgb, backbone.patch_tokens, depth * 0, CAMERA)
+    assert [r.box for r in find_objects(auto, rgb, scattered, CAMERA)] == boxes
+    in_holes = find_objects(auto, rgb, depth * 0, CAMERA)
     assert [(r.box, r.geometry) for r in in_holes] == [(box, None) for box in boxes]
 
 
-def test_depth_finds_what_colour_cannot_see(backbone):
+def test_depth_finds_what_colour_cannot_see(auto):
     rgb, depth = draw_balls()
     depth[300:380, 450:550] = 0.7
-    regions = find_objects(rgb, backbone.patch_tokens, depth, CAMERA)
+    regions = find_objects(auto, rgb, depth, CAMERA)
     assert len(regions) == len(pairs(regions, [*BOXES, (450, 300, 100, 80)], 0.8)) == 4
 
 
-def test_an_arm_is_a_region_of_its_own(backbone):
+def test_an_arm_is_a_region_of_its_own(auto):
     rgb, _ = draw_balls()
     cv2.line(rgb, (680, 440), (335, 350), (215, 150, 120), 70)
-    regions = find_objects(rgb, backbone.patch_tokens)
+    regions = find_objects(auto, rgb)
     assert len(regions) == len(pairs(regions, [*BOXES, (300, 315, 340, 150)], 0.7)) == 4
     check_masks(regions, rgb.shape)
 
@@ -142,10 +143,10 @@ def test_fitted_directions_read_coverage_in_a_new_collage(backbone):
         ("rendered-2", 5, False, 0.93),
     ],
 )
-def test_scenes_reach_their_targets(data, backbone, scene, stride, with_depth, target):
+def test_scenes_reach_their_targets(data, auto, scene, stride, with_depth, target):
     hits = boxes = 0
     for rgb, depth, camera, objects in frames(data / "scenes" / scene, stride):
-        regions = find_objects(rgb, backbone.patch_tokens, depth if with_depth else None, camera)
+        regions = find_objects(auto, rgb, depth if with_depth else None, camera)
         check_masks(regions, rgb.shape)
         matched = pairs(regions, [item["box"] for item in objects])
         hits, boxes = hits + len(matched), boxes + len(regions) + len(objects)
@@ -156,17 +157,17 @@ def test_scenes_reach_their_targets(data, backbone, scene, stride, with_depth, t
     assert 2 * hits / boxes >= target
 
 
-def test_the_empty_table_is_empty(data, backbone):
+def test_the_empty_table_is_empty(data, auto):
     for rgb, depth, camera, _ in frames(data / "scenes/rendered-empty", 2):
-        assert find_objects(rgb, backbone.patch_tokens) == []
-        assert find_objects(rgb, backbone.patch_tokens, depth, camera) == []
+        assert find_objects(auto, rgb) == []
+        assert find_objects(auto, rgb, depth, camera) == []
 
 
 @pytest.mark.parametrize("folder", ["office/camera", "office/catalogue"])
-def test_a_close_up_is_one_large_region(data, backbone, folder):
+def test_a_close_up_is_one_large_region(data, auto, folder):
     whole = []
     for category in sorted((data / folder).iterdir()):
         rgb = load_rgb(min(category.iterdir()))
-        regions = find_objects(rgb, backbone.patch_tokens)
+        regions = find_objects(auto, rgb)
         whole.append(len(regions) == 1 and max(regions[0].box[2:]) > 0.45 * min(rgb.shape[:2]))
     assert np.mean(whole) >= 0.9

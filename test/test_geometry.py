@@ -9,16 +9,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from afford_ros.config import DEFAULTS
 from afford_ros.scene.boxes import iou, match
 from afford_ros.scene.camera import Camera
 from afford_ros.scene.cloud import Cloud
-from afford_ros.scene.finder import measure
+from afford_ros.scene.geometry import measure_region
 from afford_ros.scene.region import Region
 from afford_ros.scene.support import find_support
 from afford_ros.scene.tabletop import Tabletop
 
 CAMERA = Camera(640, 480, 600, 600, 319.5, 239.5)
 SIZE = (0.16, 0.08, 0.10)
+SETTINGS = DEFAULTS.geometry
+
+
+def measure(regions, depth, camera):
+    cloud = Cloud.from_depth(depth, camera, SETTINGS)
+    support = find_support(cloud, [region.box for region in regions], SETTINGS)
+    return [measure_region(region, cloud, support, SETTINGS) for region in regions]
 
 
 class Scene:
@@ -148,22 +156,29 @@ def test_without_a_support_the_box_is_upright_in_the_image():
 
 def test_the_support_is_the_table_even_where_the_floor_is_larger():
     scene = Scene([(0, 0, 0, 0, SIZE)], table=0.36)
-    support = find_support(Cloud.from_depth(scene.depth, CAMERA), [scene.region().box])
+    support = find_support(
+        Cloud.from_depth(scene.depth, CAMERA, SETTINGS), [scene.region().box], SETTINGS
+    )
     assert support.camera_height == pytest.approx(scene.eye[2], abs=0.002)
     assert support.up == pytest.approx(scene.to_world[2], abs=0.01)
 
 
 def test_scattered_depth_has_no_support():
     depth = np.random.default_rng(0).uniform(0.5, 2, (480, 640)).astype(np.float32)
-    assert find_support(Cloud.from_depth(depth, CAMERA), [(100, 100, 50, 50)]) is None
+    assert (
+        find_support(Cloud.from_depth(depth, CAMERA, SETTINGS), [(100, 100, 50, 50)], SETTINGS)
+        is None
+    )
 
 
 def test_only_what_is_on_the_table_is_kept_and_depth_adds_what_was_missed():
     on_table, flat = (0, 0.17, 0, 0, (0.06, 0.06, 0.15)), (-0.1, -0.1, 0, 0, (0.1, 0.05, 0.002))
     on_floor, chair = (-0.6, 0.7, -0.7, 0, (0.2, 0.2, 0.2)), (0.3, 0.5, -0.7, 0, (0.3, 0.2, 0.8))
     scene = Scene([on_table, flat, on_floor, chair, (0.1, -0.1, 0, 0, SIZE)], table=0.4)
-    cloud = Cloud.from_depth(scene.depth, CAMERA)
-    tabletop = Tabletop.from_cloud(cloud, find_support(cloud, [scene.region(2).box]))
+    cloud = Cloud.from_depth(scene.depth, CAMERA, SETTINGS)
+    tabletop = Tabletop.from_cloud(
+        cloud, find_support(cloud, [scene.region(2).box], SETTINGS), SETTINGS
+    )
     labels = scene.labels[::2, ::2]
     assert set(np.unique(labels)) == {0, 1, 2, 3, 4, 5}
     kept = tabletop.keep_supported(labels * (labels != 5))

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from afford_ros.ros.rig import NodeProcess
+from afford_ros.testing.rig import NodeProcess
 
 CAMERA = """
 import rclpy

@@ -1,14 +1,17 @@
 """The Python interface and the default decision."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from afford_ros import AffordError, Labeler, samples
-from afford_ros.bank.build import calibrated, reference_for, save
+from afford_ros.backbones.profile import profile_for
+from afford_ros.bank.build import calibrated, save
 from afford_ros.bank.contents import Annotation, Bank
 from afford_ros.bank.store import STARTER
 from afford_ros.bank.summary import describe
-from afford_ros.evaluation.datasets import PAPER_LABELS
+from afford_ros.io.datasets import PAPER_LABELS
 from afford_ros.objects import paint_mask
 from afford_ros.scene.boxes import iou
 
@@ -26,7 +29,7 @@ def labeler_of(path, backbone, crops, labels):
     rows = [Annotation(str(row), tuple(text.split())) for row, text in enumerate(labels)]
     save(
         calibrated(
-            Bank(backbone.identity, rows, backbone.embed(crops)), reference_for(backbone, {})
+            Bank(backbone.identity, rows, backbone.embed(crops)), profile_for(backbone).space
         ),
         path,
     )
@@ -100,6 +103,32 @@ def test_bad_input_is_named(auto, scene):
     ):
         with pytest.raises(AffordError, match=words):
             auto.label(*arguments)
+
+
+def test_the_result_keeps_what_later_steps_need(auto, scene):
+    frame = replace(scene[0], stamp=12.5, frame_id="camera", camera_pose=np.eye(4))
+    result = auto.run(frame)
+    assert result.frame is frame and result.patch_tokens.shape[:2] == (24, 32)
+    for crop, description in zip(result.crops, result.descriptions, strict=True):
+        rows, columns, width = description.patch_tokens.shape
+        assert (max(rows, columns), width) == (16, 384)
+        assert (rows, columns) == pytest.approx(
+            16 * np.divide(crop.shape[:2], max(crop.shape)), abs=2
+        )
+    bare_table = result.cloud.points(result.cloud.window((260, 400, 200, 80)))
+    assert np.abs(result.support.heights(bare_table)).max() < 0.005
+
+
+def test_a_change_of_method_counts_at_once(small_bank, pictures):
+    labeler = Labeler(small_bank, "whole")
+    labeler.configure(method="spm")
+    expected = Labeler(small_bank, "whole", method="spm").label(pictures["ball"])
+    assert labeler.label(pictures["ball"])[0].to_json() == expected[0].to_json()
+
+
+def test_a_file_cannot_be_changed_by_configuring(whole):
+    with pytest.raises(AffordError, match="bank cannot be changed"):
+        whole.configure(bank="other.bank")
 
 
 def test_a_bank_of_one_label_and_one_object_rejects_the_rest(tmp_path, backbone, pictures):

@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 from sensor_msgs.msg import Image
 
 from afford_ros.errors import AffordError
-from afford_ros.messages import decode_colour
+from afford_ros.io.messages import decode_colour
 
 ORACLE = """
 import json, sys, numpy, cv_bridge, sensor_msgs.msg

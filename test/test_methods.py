@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 import afford_ros
 from afford_ros import curvature_angle
 from afford_ros.arrays import unit
+from afford_ros.config import DEFAULTS
 from afford_ros.methods.base import Examples
 from afford_ros.methods.calibration import calibrate
 from afford_ros.methods.curvature import bures_angles
 from afford_ros.methods.neighbours import Groups
 from afford_ros.methods.paper import PaperMcm
 from afford_ros.methods.scan import Scan
-from afford_ros.methods.settings import Settings
 from afford_ros.methods.spm import Spm
 from afford_ros.methods.thresholds import corner_threshold
 
@@ -163,18 +163,6 @@ def test_near_duplicate_frames_vote_once():
     distinct = random.normal(size=(10, 64))
     frames = np.repeat(distinct, 300, axis=0) + random.normal(0, 0.05, (3000, 64))
     examples = Examples(frames.astype(np.float32), ("a",), np.ones((3000, 1), np.float32))
-    assert calibrate(examples, np.zeros(64)).voters.tolist() == list(range(0, 3000, 300))
-
-
-@pytest.mark.parametrize(
-    ("bad", "words"),
-    [
-        ({"method": "knn"}, "method is 'knn'; it must be one of"),
-        ({"neighbours": 0}, "neighbours is 0; it must be from 1"),
-        ({"threshold": float("nan")}, "threshold is nan"),
-        ({"method": "spm", "threshold": 1.2}, "for spm it must be from 0 to 1"),
-    ],
-)
-def test_bad_settings_name_the_value_and_the_rule(bad, words):
-    with pytest.raises(afford_ros.AffordError, match=words):
-        Settings(**bad)
+    assert calibrate(examples, np.zeros(64), 0.9, DEFAULTS.mcm).voters.tolist() == list(
+        range(0, 3000, 300)
+    )

@@ -8,64 +8,24 @@ from pathlib import Path
 import numpy as np
 import pytest
 from afford_ros.msg import AffordanceArray
-from afford_ros.srv import ForgetAffordance, LabelImage, RegisterAffordance
-from diagnostic_msgs.msg import DiagnosticArray
+from afford_ros.srv import RegisterAffordance
 from encodings_of import COLOUR, FORMATS, bad_frames, compressed_of, image_of
 from geometry_msgs.msg import PoseStamped
-from lifecycle_msgs.msg import Transition
-from lifecycle_msgs.srv import ChangeState, GetState
-from rcl_interfaces.srv import SetParameters
-from rclpy.parameter import Parameter
+from lifecycle_msgs.srv import GetState
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
+from talking import diagnosed, labels, pump, show
 from visualization_msgs.msg import MarkerArray
 
-from afford_ros import Labeler, samples
-from afford_ros.images import load_rgb, resize
-from afford_ros.messages import decode_colour, decode_depth, decode_objects, stamp_ns
-from afford_ros.ros.convert import to_camera_info, to_image, to_roi
-from afford_ros.ros.demo import show_rgbd
+from afford_ros import samples
+from afford_ros.io.images import load_rgb
+from afford_ros.io.messages import decode_colour, decode_depth, decode_objects, stamp_ns
+from afford_ros.pixels import resize
+from afford_ros.ros.convert import to_camera_info, to_image
+from afford_ros.testing.demo import show_rgbd
 
 ROOT = Path(__file__).parents[1]
-
-
-def labels(array):
-    return [{one.label for one in found.affordances} for found in array.objects]
-
-
-def show(rig, rgb):
-    return rig.show(to_image(rig.header(), rgb))
-
-
-def register(rig, **fields):
-    return rig.call(RegisterAffordance, "register_affordance", **fields)
-
-
-def set_parameter(rig, name, value):
-    change = Parameter(name, value=value).to_parameter_msg()
-    return rig.call(SetParameters, "labeler/set_parameters", parameters=[change]).results[0]
-
-
-def diagnosed(rig, holds):
-    """The first status from now on for which `holds(message, values)`."""
-    arrays = rig.listen(DiagnosticArray, "/diagnostics")
-
-    def found():
-        for status in (array.status[0] for array in arrays):
-            values = {pair.key: pair.value for pair in status.values}
-            if holds(status.message, values):
-                return values
-        return None
-
-    return rig.wait(found, "a diagnosis", 20)
-
-
-def pump(rig, publisher, make, arrays):
-    """Publish until something comes back."""
-    arrays.clear()
-    rig.wait(lambda: publisher.publish(make()) or time.sleep(0.03) or arrays, "an answer")
-    return arrays[-1]
 
 
 def test_node_command_and_python_agree(rig, afford, manifest, whole):
@@ -85,8 +45,8 @@ def test_node_command_and_python_agree(rig, afford, manifest, whole):
     assert state.current_state.label == "active"
 
 
-def test_every_encoding_gives_the_same_labels_and_bad_frames_are_survived(rig, pictures):
-    node = rig.start(regions="whole")
+def test_every_encoding_gives_the_same_labels(rig, pictures):
+    rig.start(regions="whole")
     rgb = pictures["scissors"][:, :148]
     expected = labels(show(rig, rgb))
     assert "cut" in expected[0]
@@ -95,6 +55,11 @@ def test_every_encoding_gives_the_same_labels_and_bad_frames_are_survived(rig, p
         assert (
             labels(rig.show(image_of(rgb, encoding, True, 4, header=rig.header()))) == expected
         ), encoding
+
+
+def test_bad_frames_are_named_counted_and_survived(rig, pictures):
+    node, rgb = rig.start(regions="whole"), pictures["scissors"][:, :148]
+    expected = labels(show(rig, rgb))
     for words, frame in (bad := bad_frames(rgb)).items():
         rig.publisher(Image, "image_raw").publish(frame)
         rig.wait(lambda words=words: words in node.log(), words)
@@ -162,77 +127,12 @@ def test_a_flood_drops_old_frames_and_services_still_answer(rig, scene, pictures
     diagnosed(rig, lambda message, values: int(values["dropped_frames"]) > 0)
 
 
-def test_registrations_count_at_once_survive_a_restart_and_can_be_undone(
-    rig, pictures, afford, manifest
-):
-    node = rig.start(regions="whole")
-    assert "no frame" in register(rig, labels=["stack"]).message
-    before = show(rig, pictures["mug"])
-    for fields, words in (
-        ({"labels": [""]}, "empty"),
-        ({"labels": ["a"], "object_id": before.objects[0].id + 99}, "unknown or has expired"),
-        ({"labels": ["a"], "roi": to_roi((100, 100, 99, 99))}, "not inside"),
-        ({"labels": ["a"], "image": Image(encoding="rgb8", width=5, height=5, step=15)}, "short"),
-    ):
-        reply = register(rig, **fields)
-        assert not reply.success and words in reply.message
-    reply = register(rig, labels=["Stack"], refuted=["pour"])
-    after = show(rig, pictures["mug"])
-    assert reply.success and after.bank_revision == reply.bank_revision > before.bank_revision
-    assert labels(after)[0] == labels(before)[0] - {"pour"} | {"stack"}
-
-    node.stop(signal.SIGKILL)
-    explored = rig.folder / "afford_ros" / "explored.bank"
-    rig.start(
-        "-r",
-        "__ns:=/again",
-        "-r",
-        "image_raw:=/image_raw",
-        "-r",
-        "affordances:=/affordances",
-        regions="whole",
-        explored=explored,
-    )
-    restarted = show(rig, pictures["mug"])
-    assert labels(restarted) == labels(after) and restarted.objects[0].id != after.objects[0].id
-    assert rig.call(
-        ForgetAffordance, "again/forget_affordance", example_id=reply.example_id
-    ).success
-    assert labels(show(rig, pictures["mug"])) == labels(before)
-    assert not rig.call(ForgetAffordance, "again/forget_affordance", example_id=2**64 - 1).success
-
-    afford("bank", "add", manifest.parent / "mug/0.png", "--label", "hang", "--bank", explored)
-    rig.wait(lambda: "hang" in labels(show(rig, pictures["mug"]))[0], "the shell's registration")
-
-
-def test_a_corrupt_explored_file_is_reported_and_kept(rig, pictures):
-    (explored := rig.folder / "notes").write_text("not a bank, but precious" * 99)
-    rig.start(regions="whole", explored=explored)
-    assert "pour" in labels(show(rig, pictures["mug"]))[0]
-    assert "not a database" in register(rig, labels=["stack"]).message
-    diagnosed(rig, lambda message, values: "not a database" in message)
-    assert explored.read_text() == "not a bank, but precious" * 99
-
-
-def test_rgbd_outputs_and_the_example_planner(rig, scene, auto):
+def test_rgbd_outputs_equal_the_labelers(rig, scene, auto):
     rig.start(device="cpu")
-    rig.run([sys.executable, ROOT / "examples/planner.py", "--ros-args", "-p", "affordance:=cut"])
     masks, overlays = (rig.listen(Image, f"affordances/{name}") for name in ("mask", "image"))
-    markers, targets = (
-        rig.listen(MarkerArray, "affordances/markers"),
-        rig.listen(PoseStamped, "target"),
-    )
-    rig.wait(
-        lambda: (
-            show_rgbd(rig, *samples.scene_frames()[0])
-            and masks
-            and overlays
-            and markers
-            and targets
-        ),
-        "every output",
-    )
-    array = show_rgbd(rig, *samples.scene_frames()[0])
+    markers, first = rig.listen(MarkerArray, "affordances/markers"), samples.scene_frames()[0]
+    rig.wait(lambda: show_rgbd(rig, *first) and masks and overlays and markers, "every output")
+    array = show_rgbd(rig, *first)
     expected = auto.label(scene[0].rgb, scene[0].depth, scene[0].camera)
     assert labels(array) == [set(found.labels) for found in expected] and len(expected) == 6
     mask = decode_depth(masks[-1])
@@ -240,11 +140,21 @@ def test_rgbd_outputs_and_the_example_planner(rig, scene, auto):
         assert got.position == pytest.approx(found.position, abs=0.005)
         assert (mask == message.mask_value).sum() == found.mask.sum()
     assert np.any(decode_colour(overlays[-1]) != scene[0].rgb) and len(markers[-1].markers) == 13
+
+
+def test_the_example_planner_picks_what_was_asked_for(rig, scene, auto):
+    rig.start(device="cpu")
+    rig.run([sys.executable, ROOT / "examples/planner.py", "--ros-args", "-p", "affordance:=cut"])
+    targets = rig.listen(PoseStamped, "target")
+    rig.wait(lambda: show_rgbd(rig, *samples.scene_frames()[0]) and targets, "a target")
+    expected = auto.label(scene[0].rgb, scene[0].depth, scene[0].camera)
     (scissors,) = (found for found in expected if "cut" in found.labels)
     assert targets[-1].pose.position.x == pytest.approx(scissors.geometry.centre[0], abs=0.005)
-    assert "6 objects are in view" in register(rig, labels=["stack"]).message
 
-    # Depth stops.
+
+def test_labels_go_on_when_depth_stops(rig, scene):
+    rig.start()
+    rig.wait(lambda: show_rgbd(rig, *samples.scene_frames()[0]).objects[0].has_pose, "a pose")
     without = show(rig, scene[0].rgb)
     assert len(without.objects) == 6 and not any(found.has_pose for found in without.objects)
     diagnosed(rig, lambda message, values: "has stopped" in message)
@@ -265,35 +175,6 @@ def test_depth_in_another_frame_is_a_named_error(rig, scene):
         return "depth is not aligned to colour" in node.log()
 
     rig.wait(complained, "the complaint")
-
-
-def test_label_image_judges_a_lone_picture_whose_objects_can_be_registered(rig, scene, auto):
-    rig.start(device="cpu")
-    frame, header = scene[0], rig.header()
-    image, depth = (
-        to_image(header, frame.rgb),
-        to_image(header, np.uint16(np.round(frame.depth * 1000)), "16UC1"),
-    )
-    reply = rig.call(
-        LabelImage,
-        "label_image",
-        image=image,
-        depth=depth,
-        camera_info=to_camera_info(header, frame.camera),
-    )
-    assert [one.box for one in decode_objects(reply.result)] == [
-        one.box for one in auto.label(frame.rgb, frame.depth, frame.camera)
-    ]
-    assert reply.success and reply.result.header == header and decode_depth(reply.mask).max() == 6
-    assert "not calibrated" in rig.call(LabelImage, "label_image", image=image, depth=depth).message
-
-    def ball():
-        return rig.call(
-            LabelImage, "label_image", image=image, roi=to_roi(samples.OBJECTS["ball"])
-        ).result
-
-    assert register(rig, labels=["throw"], object_id=ball().objects[0].id).success
-    assert {"roll", "throw"} <= labels(ball())[0]
 
 
 def test_a_detectors_boxes_are_labelled_on_their_own_frame(rig, scene):
@@ -328,67 +209,6 @@ def test_a_detectors_boxes_are_labelled_on_their_own_frame(rig, scene):
         samples.OBJECTS["scissors"],
     )
     assert "cut" in found.labels
-
-
-def test_parameters_and_the_lifecycle_at_run_time(rig, pictures, small_bank):
-    rig.start(regions="whole", bank=small_bank, threshold=1)
-    assert labels(show(rig, pictures["ball"])) == [{"roll"}]
-    for name, value, words in (
-        ("method", "knn", "method is 'knn'; it must be one of mcm, mcm-paper, spm"),
-        ("neighbours", 2.5, "neighbours is 2.5; it must be a whole number from 1 to 200"),
-        ("bank", "/etc/passwd", "read-only"),
-    ):
-        result = set_parameter(rig, name, value)
-        assert not result.successful and words in result.reason
-    for method in "mcm-paper", "spm":
-        assert (
-            set_parameter(rig, "threshold", 0).successful
-            and set_parameter(rig, "method", method).successful
-        )
-        (expected,) = Labeler(small_bank, "whole", method=method).label(pictures["ball"])
-        (found,) = decode_objects(show(rig, pictures["ball"]))
-        assert [a.angle for a in found.affordances] == pytest.approx(
-            [a.angle for a in expected.affordances], abs=1e-4
-        )
-
-    def change(transition):
-        assert rig.call(
-            ChangeState, "labeler/change_state", transition=Transition(id=transition)
-        ).success
-
-    change(Transition.TRANSITION_DEACTIVATE)
-    assert "not active" in register(rig, labels=["a"]).message
-    rig.wait(lambda: not rig.node.count_subscribers("image_raw"), "the node to unsubscribe")
-    for step in "ACTIVATE", "DEACTIVATE", "CLEANUP", "CONFIGURE", "ACTIVATE":
-        change(getattr(Transition, f"TRANSITION_{step}"))
-    assert set_parameter(rig, "regions", "auto").successful
-    assert show(rig, np.zeros((48, 64, 3), np.uint8)).objects == []
-
-
-@pytest.mark.parametrize(
-    ("parameters", "words"),
-    [
-        ({"regions": "all"}, "regions is 'all'; it must be one of"),
-        ({"dimensions": -1}, "dimensions is -1; it must be a whole number from 1"),
-        ({"Bank": "mine.bank"}, "'Bank' must be spelled bank"),
-        ({"bank": "~/no/such.bank"}, "no/such.bank does not exist"),
-    ],
-)
-def test_a_bad_start_names_the_cause(rig, parameters, words):
-    node = rig.start(**parameters)
-    assert node.process.wait(60) == 1 and words in node.log()
-
-
-def test_a_parameter_file_from_windows_applies_and_a_broken_one_is_named(rig, small_bank, pictures):
-    rig.environment["HOME"] = str(small_bank.parent)
-    text = "/**:\n  ros__parameters:\n\n    bank: ~/small.bank \n    regions: Whole\n"
-    text += "    neighbours: 5.0\n"
-    (saved := rig.folder / "saved.yaml").write_text(text, "utf-8-sig", newline="\r\n")
-    (broken := rig.folder / "broken.yaml").write_text(text.replace("Whole", ""))
-    failed = rig.start("--params-file", str(broken))
-    assert failed.process.wait(60) == failed.stop() == 1 and "line 5" in failed.log()
-    rig.start("--params-file", str(saved))
-    assert labels(show(rig, pictures["bowl"])) == [{"contain"}]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])

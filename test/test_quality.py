@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import scenes
 
-from afford_ros.evaluation.datasets import load_dataset
 from afford_ros.evaluation.experiment import Plan
-from afford_ros.images import load_rgb
+from afford_ros.io.datasets import load_dataset
+from afford_ros.io.images import load_rgb
 
 
 def test_starter_bank_on_office_pictures(data):

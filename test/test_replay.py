@@ -1,6 +1,8 @@
 import json
 import shutil
+import sqlite3
 import tracemalloc
+from contextlib import closing
 
 import cv2
 import numpy as np
@@ -14,13 +16,14 @@ from rosbags.highlevel import AnyReader
 
 from afford_ros import samples
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.replay.answers import Answer
-from afford_ros.evaluation.replay.bag import open_bag
-from afford_ros.evaluation.replay.moments import Moment, Span, moments
+from afford_ros.evaluation.replay.answers import Answer, offline
 from afford_ros.evaluation.replay.scoring import Scorer
-from afford_ros.evaluation.replay.topics import Topics, choose_topics
 from afford_ros.evaluation.replay.truth import from_table
-from afford_ros.messages import decode_colour, decode_depth, stamp_ns
+from afford_ros.io.bags.bag import open_bag
+from afford_ros.io.bags.frames import RecordedFrame, Span, recorded_frames
+from afford_ros.io.bags.storage import Rosbags, open_storage
+from afford_ros.io.bags.topics import Topics, choose_topics
+from afford_ros.io.messages import decode_colour, decode_depth, stamp_ns
 from afford_ros.methods.decision import Affordance
 from afford_ros.objects import LabelledObject
 from afford_ros.ros.convert import to_array, to_image
@@ -39,7 +42,7 @@ TRUTH = "start,end,object,affordances,uncertain,x,y,width,height\n" + "\n".join(
 
 def read(path, span=Span(), **asked):  # noqa: B008
     with open_bag(path) as bag:
-        return list(moments(bag, choose_topics(bag, Topics(**asked)), span)), list(
+        return list(recorded_frames(bag, choose_topics(bag, Topics(**asked)), span)), list(
             bag.damage.values()
         )
 
@@ -70,9 +73,12 @@ def test_every_format_gives_the_same_frames(tmp_path, scene, kind, compression):
     for place in path, *lone:
         found, damage = read(place)
         assert not damage and len(found) == 2
-        for moment, frame in zip(found, scene, strict=False):
-            assert np.array_equal(decode_colour(moment.image), frame.rgb) and moment.camera_info
-            assert np.abs(decode_depth(moment.depth) - frame.depth * 1000).max() < 0.5
+        for one, frame in zip(found, scene, strict=False):
+            assert (
+                np.array_equal(decode_colour(one.bundle.image), frame.rgb)
+                and one.bundle.camera_info
+            )
+            assert np.abs(decode_depth(one.bundle.depth) - frame.depth * 1000).max() < 0.5
 
 
 def test_a_split_bag_is_read_in_order_and_a_missing_part_is_named(tmp_path):
@@ -84,7 +90,7 @@ def test_a_split_bag_is_read_in_order_and_a_missing_part_is_named(tmp_path):
         "rosbag2_bagfile_information: {relative_file_paths: [run_8.mcap]}"
     )
     found, damage = read(split)
-    assert [moment.time for moment in found] == pytest.approx([0, 0.1, 0.2, 0.3])
+    assert [one.time for one in found] == pytest.approx([0, 0.1, 0.2, 0.3])
     assert damage == ["run_8.mcap is missing"]
 
 
@@ -98,13 +104,31 @@ def test_a_truncated_bag_gives_what_it_has_and_says_where_it_ended(tmp_path, kin
     file.write_bytes(file.read_bytes()[: file.stat().st_size * 3 // 5])
     found, (damage,) = read(path)
     assert 8 <= len(found) <= 12 and f"ends after {found[-1].time:.3f} s" in damage
-    for moment, (_, image) in zip(found, noise(20), strict=False):
-        assert np.array_equal(decode_colour(moment.image), decode_colour(image))
+    for one, (_, image) in zip(found, noise(20), strict=False):
+        assert np.array_equal(decode_colour(one.bundle.image), decode_colour(image))
+
+
+@pytest.mark.parametrize("kind", ["sqlite3", "ros1"])
+def test_a_whole_bag_is_read_by_rosbags(tmp_path, kind):
+    path = write_bag(tmp_path / "whole.bag", noise(2), kind)
+    assert isinstance(open_storage(next(path.glob("*.db3"), path)), Rosbags)
+
+
+def test_messages_in_a_killed_recorders_log_are_read(tmp_path):
+    path = write_bag(tmp_path / "recording", noise(2), "sqlite3")
+    with closing(sqlite3.connect(next(path.glob("*.db3")), isolation_level=None)) as recorder:
+        recorder.execute("PRAGMA journal_mode = WAL")
+        recorder.execute(
+            "INSERT INTO messages (topic_id, timestamp, data) "
+            "SELECT topic_id, timestamp + 1000000000, data FROM messages"
+        )
+        left = shutil.copytree(path, tmp_path / "left")
+    assert [one.time for one in read(left)[0]] == pytest.approx([0, 0.1, 1, 1.1])
 
 
 def test_start_end_and_every(tmp_path):
     found, _ = read(write_bag(tmp_path / "bag", noise(10)), Span(0.2, 0.8, 3))
-    assert [moment.time for moment in found] == pytest.approx([0.2, 0.5])
+    assert [one.time for one in found] == pytest.approx([0.2, 0.5])
 
 
 def test_topics_are_found_or_listed(tmp_path, pictures, scene, caplog):
@@ -117,14 +141,15 @@ def test_topics_are_found_or_listed(tmp_path, pictures, scene, caplog):
         ("/affordances/image", to_image(header, rgb)),
         ("/depth", to_image(header_at(0, "infrared"), scene[0].depth)),
     ]
-    (moment,), _ = read(write_bag(tmp_path / "one", one))
-    assert moment.image.encoding == "rgb8" and not moment.depth and "not aligned" in caplog.text
+    (frame,), _ = read(write_bag(tmp_path / "one", one))
+    assert frame.bundle.image.encoding == "rgb8"
+    assert not frame.bundle.depth and "not aligned" in caplog.text
     two = write_bag(tmp_path / "two", [*one, ("/b/compressed", one[1][1])])
     with pytest.raises(AffordError, match="--topic: /a, /b/compressed"):
         read(two)
     with pytest.raises(AffordError, match="--topic is /c, but"):
         read(two, image="/c")
-    assert read(two, image="b/compressed")[0][0].image.format == "png"
+    assert read(two, image="b/compressed")[0][0].bundle.image.format == "png"
 
 
 @pytest.mark.parametrize(
@@ -142,61 +167,80 @@ def test_other_peoples_recordings(data, afford, tmp_path, name, topic, frames):
     assert (figures["frames"], figures["problems"]) == (frames, [])
 
 
-def test_scores_outputs_and_gates(afford, recording, tmp_path):
-    (truth := tmp_path / "truth.csv").write_text(TRUTH)
-    out, page, video, frames = (
-        tmp_path / name for name in ("out", "r.html", "v.mp4", "frames.jsonl")
-    )
+@pytest.fixture(scope="module")
+def scored(afford, recording):
+    """A replay with truth and every output, and its figures."""
+    folder = recording.parent
+    (folder / "truth.csv").write_text(TRUTH)
+    outputs = "-o out --report r.html --video v.mp4 --frames frames.jsonl"
     figures = afford(
-        "replay",
-        recording,
-        "--truth",
-        truth,
-        "-o",
-        out,
-        "--report",
-        page,
-        "--video",
-        video,
-        "--frames",
-        frames,
-        "--json",
+        "replay", recording, "--truth", "truth.csv", *outputs.split(), "--json", cwd=folder
     )
+    return folder, figures
+
+
+def test_a_replay_is_scored(scored):
+    _, figures = scored
     assert (figures["frames"], figures["id_switches"], figures["flicker"]) == (4, 0, 0)
     assert figures["boxes"] == pytest.approx({"recall": 1, "precision": 4 / 6, "f1": 0.8})
     assert (figures["precision"], figures["tpr"]) == (1, 7 / 8)
-    assert "&lt;b&gt;$x$" in page.read_text() and "<b>$x$" not in page.read_text()
-    assert cv2.VideoCapture(str(video)).get(cv2.CAP_PROP_FRAME_COUNT) == 46
 
-    with AnyReader([out]) as reader:  # which has only the embedded definitions
-        for (connection, _, raw), line in zip(reader.messages(), lines(frames), strict=True):
+
+def test_labels_stay_text_in_the_report(scored):
+    page = (scored[0] / "r.html").read_text()
+    assert "&lt;b&gt;$x$" in page and "<b>$x$" not in page
+
+
+def test_the_video_has_the_recorded_pace(scored):
+    assert cv2.VideoCapture(str(scored[0] / "v.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 46
+
+
+def test_the_written_bag_is_read_by_others(scored):
+    folder, _ = scored
+    with AnyReader([folder / "out"]) as reader:  # which has only the embedded definitions
+        pairs = zip(reader.messages(), lines(folder / "frames.jsonl"), strict=True)
+        for (connection, _, raw), line in pairs:
             array = reader.deserialize(raw, connection.msgtype)
             assert connection.topic == "/affordances" and stamp_ns(array) == line["stamp_ns"]
             assert all(one.has_pose for one in deserialize_message(raw, AffordanceArray).objects)
-    assert "never overwritten" in afford("replay", recording, "-o", out, status=1)
-    recorded = afford("replay", out, "--recorded", "/affordances", "--truth", truth, "--json")
+
+
+def test_a_written_bag_is_never_overwritten(afford, recording, scored):
+    assert "never overwritten" in afford("replay", recording, "-o", scored[0] / "out", status=1)
+
+
+def test_recorded_answers_score_as_they_did(afford, scored):
+    folder, figures = scored
+    options = "--recorded", "/affordances", "--truth", "truth.csv", "--json"
+    recorded = afford("replay", "out", *options, cwd=folder)
     assert (recorded["f1"], recorded["boxes"]) == (figures["f1"], figures["boxes"])
 
-    (earlier := tmp_path / "earlier.json").write_text(json.dumps(figures))
-    again = tmp_path / "again.jsonl"
-    afford(
-        "replay",
-        recording,
-        "--truth",
-        truth,
-        "--baseline",
-        earlier,
-        "--fail-under",
-        0.9,
-        "--frames",
-        again,
+
+def test_a_second_run_is_the_same_and_passes_the_gates(afford, recording, scored):
+    folder, figures = scored
+    (folder / "same.json").write_text(json.dumps(figures))
+    gates = "--truth", "truth.csv", "--baseline", "same.json", "--fail-under", 0.9
+    afford("replay", recording, *gates, "--frames", "again.jsonl", cwd=folder)
+    assert (folder / "again.jsonl").read_text() == (folder / "frames.jsonl").read_text()
+
+
+def test_each_gate_that_fails_is_named(afford, recording, scored):
+    folder, figures = scored
+    (folder / "better.json").write_text(json.dumps(figures | {"f1": 0.99}))
+    gates = "--truth", "truth.csv", "--baseline", "better.json", "--fail-under", 0.98
+    error = afford("replay", recording, *gates, status=3, cwd=folder)
+    assert "--fail-under asks for 0.98" in error and "better.json asks for" in error
+
+
+def test_replay_says_what_the_node_says_when_depth_stops(scene, tmp_path, caplog, whole):
+    messages = list(rgbd_messages(scene[:2], 2))[:-1]
+    with open_bag(write_bag(tmp_path / "bag", messages)) as bag:
+        topics = choose_topics(bag, Topics())
+        answers = list(offline(recorded_frames(bag, topics, Span()), topics, whole))
+    assert [answer.objects[0].geometry is not None for answer in answers] == [True, False]
+    assert (
+        "at 0.500 s, depth on /camera/aligned_depth_to_color/image_raw has stopped" in caplog.text
     )
-    assert again.read_text() == frames.read_text()
-    earlier.write_text(json.dumps(figures | {"f1": 0.99}))
-    error = afford(
-        "replay", recording, "--truth", truth, "--baseline", earlier, "--fail-under", 0.98, status=3
-    )
-    assert "--fail-under asks for 0.98" in error and "earlier.json asks for" in error
 
 
 def test_truth_on_a_topic_and_a_bad_frame(afford, tmp_path, pictures):
@@ -231,10 +275,10 @@ def test_truth_on_a_topic_and_a_bad_frame(afford, tmp_path, pictures):
 
 
 def agree(afford, bag, folder):
-    offline, live = folder / "offline.jsonl", folder / "live.jsonl"
-    afford("replay", bag, "--frames", offline)
+    in_line, live = folder / "offline.jsonl", folder / "live.jsonl"
+    afford("replay", bag, "--frames", in_line)
     figures = afford("replay", bag, "--live", "--frames", live, "--json")
-    expected = {line["stamp_ns"]: line["objects"] for line in lines(offline)}
+    expected = {line["stamp_ns"]: line["objects"] for line in lines(in_line)}
     assert figures["frames"] + figures["dropped_frames"] == len(expected) and figures["frames"]
     assert 0 < figures["latency_ms"]["p50"] <= figures["latency_ms"]["p99"]
     for line in lines(live):
@@ -264,7 +308,7 @@ def test_truth_tables_as_people_type_them(tmp_path):
         "Run 7\n\nStart;End;Affordances\n0,5;1:02,5;Cut, Wrap grasp\n70 s;;\n"
     )
     truth = from_table(path)
-    said = [truth(Moment(time, 0, None)) for time in (0.4, 0.5, 62.4, 62.5, 99)]
+    said = [truth(RecordedFrame(time, 0, None)) for time in (0.4, 0.5, 62.4, 62.5, 99)]
     assert [one and one[0].affordances for one in said] == [
         None,
         *[("cut", "wrap-grasp")] * 2,
@@ -291,7 +335,7 @@ def test_flicker_and_id_switches_are_counted_in_flat_memory(tmp_path):
         labels = (Affordance("cut", 0.5 + index % 7 / 20, 0, False),) * (index % 4 > 0)
         scorer.add(
             Answer(
-                Moment(index, 0, None),
+                RecordedFrame(index, 0, None),
                 [LabelledObject(1 + index // 4, (0, 0, 9, 9), True, labels, ())],
             )
         )
@@ -302,10 +346,13 @@ def test_flicker_and_id_switches_are_counted_in_flat_memory(tmp_path):
     assert sizes[1] - sizes[0] < 30_000
 
 
-def test_mistakes_are_named(afford, recording, tmp_path):
+@pytest.mark.parametrize(
+    ("options", "words"), [(["--fail-under", 0.5], "need --truth"), (["--start", 99], "time range")]
+)
+def test_bad_options_are_named(afford, recording, options, words):
+    assert words in afford("replay", recording, *options, status=1)
+
+
+def test_a_file_that_is_no_bag_is_named(afford, tmp_path):
     (text := tmp_path / "notes.mcap").write_text("hello")
     assert "is not a bag" in afford("replay", text, status=1)
-    assert "need --truth" in afford("replay", recording, "--fail-under", 0.5, status=1)
-    assert "time range" in afford("replay", recording, "--start", 99, status=1)
-    lone = shutil.copy(next(recording.glob("*.mcap")), tmp_path)
-    assert "would be overwritten" in afford("replay", lone, "--report", lone, status=1)

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from fixtures import moving_camera, noisy
 
-from afford_ros import AffordError, Labeler, samples, sightings
-from afford_ros.images import resize
+from afford_ros import AffordError, Labeler, Stream, samples
+from afford_ros.config import ViewSettings
+from afford_ros.methods.decision import Decision
+from afford_ros.pixels import resize
 from afford_ros.scene.boxes import iou
 from afford_ros.scene.frame import Frame
-from afford_ros.stream import Stream
+from afford_ros.tracking.smoothing import with_hysteresis
 
 
 def at(objects, name):
@@ -24,16 +26,17 @@ def painted(frame, name, picture=None, share=1.0):
     rgb, rows = frame.rgb.copy(), int(height * share)
     patch = frame.rgb[400:480, 260:460] if picture is None else picture
     rgb[y : y + rows, x : x + width] = resize(patch, width, height)[:rows]
-    return Frame(rgb)
+    return rgb
 
 
 @pytest.mark.parametrize("background", [None, ThreadPoolExecutor(1)])
 def test_ids_labels_and_boxes_hold_as_the_camera_moves(auto, scene, background):
     stream, answers, fresh = Stream(auto, background=background), [], 0
     for index, (rgb, depth) in enumerate(moving_camera(60)[:30]):
-        objects, _ = stream.step(Frame(rgb, depth, scene[0].camera), 1 + index / 30)
+        update = stream.update(Frame(rgb, depth, scene[0].camera, stamp=1 + index / 30))
+        objects = update.objects
         answers.append({found.id: frozenset(found.labels) for found in objects})
-        fresh += stream.fresh
+        fresh += update.fresh
     stream.reset()
     assert len(answers[0]) == 6 and all(answer == answers[0] for answer in answers)
     assert fresh < 10 and all(found.position for found in objects)
@@ -43,26 +46,23 @@ def test_ids_labels_and_boxes_hold_as_the_camera_moves(auto, scene, background):
 
 def test_a_still_scene_is_reused_until_the_refresh(auto, scene):
     stream, random = Stream(auto), np.random.default_rng(0)
-    ages = [
-        stream.step(Frame(noisy(scene[0].rgb, random)), 1 + n * 0.75)[0][0].label_age
-        for n in range(4)
-    ]
+    ages = [stream.step(noisy(scene[0].rgb, random), stamp=n * 0.75)[0].label_age for n in range(4)]
     assert ages == pytest.approx([0, 0.75, 1.5, 0])
 
 
 def test_an_id_survives_a_short_absence_but_not_a_long_one(auto, scene):
-    stream, there, gone = Stream(auto), Frame(scene[0].rgb), painted(scene[0], "mug")
-    first = at(stream.step(there, 1)[0], "mug").id
-    assert at(stream.step(gone, 1.03)[0], "mug") is None
-    assert at(stream.step(there, 2)[0], "mug").id == first
-    stream.step(gone, 3)
-    assert at(stream.step(there, 20)[0], "mug").id != first
+    stream, there, gone = Stream(auto), scene[0].rgb, painted(scene[0], "mug")
+    first = at(stream.step(there, stamp=1), "mug").id
+    assert at(stream.step(gone, stamp=1.03), "mug") is None
+    assert at(stream.step(there, stamp=2), "mug").id == first
+    stream.step(gone, stamp=3)
+    assert at(stream.step(there, stamp=20), "mug").id != first
 
 
 def test_a_half_hidden_object_keeps_its_id_and_labels(auto, scene):
     stream = Stream(auto)
-    before = at(stream.step(Frame(scene[0].rgb), 1)[0], "bottle")
-    after = at(stream.step(painted(scene[0], "bottle", share=0.5), 1.03)[0], "bottle")
+    before = at(stream.step(scene[0].rgb, stamp=1), "bottle")
+    after = at(stream.step(painted(scene[0], "bottle", share=0.5), stamp=1.03), "bottle")
     assert (after.id, after.labels) == (before.id, before.labels) and after.box[3] < before.box[3]
 
 
@@ -71,9 +71,9 @@ def test_a_half_hidden_object_keeps_its_id_and_labels(auto, scene):
 )
 def test_a_swapped_object_gets_its_own_id_and_labels_at_once(auto, scene, pictures, name, other):
     stream, swapped = Stream(auto), painted(scene[0], name, pictures[other])
-    before, _ = stream.step(Frame(scene[0].rgb), 1)
-    after = at(stream.step(swapped, 1.03)[0], name)
-    assert after.labels == at(auto.label(swapped.rgb), name).labels != at(before, name).labels
+    before = stream.step(scene[0].rgb, stamp=1)
+    after = at(stream.step(swapped, stamp=1.03), name)
+    assert after.labels == at(auto.label(swapped), name).labels != at(before, name).labels
     assert after.id not in [found.id for found in before]
 
 
@@ -81,34 +81,74 @@ def test_whole_frames_get_the_labels_of_lone_pictures(whole, pictures):
     stream = Stream(whole)
     for index, rgb in enumerate([*pictures.values(), np.zeros((9, 9, 3), np.uint8)]):
         frame = resize(rgb, 200, 200)
-        (found,), _ = stream.step(Frame(frame), 1 + index / 30)
+        (found,) = stream.step(frame, stamp=1 + index / 30)
         assert found.affordances == whole.label(frame)[0].affordances and found.id == index + 1
 
 
 def test_a_jump_back_in_time_starts_new_ids_and_they_wrap_past_zero(whole, pictures):
-    stream, frame = Stream(whole, first_id=2**32 - 1), Frame(pictures["mug"])
-    assert [stream.step(frame, stamp)[0][0].id for stamp in (5, 6, 2, 2, 3)] == [2**32 - 1] * 2 + [
-        1
-    ] * 3
+    stream, frame = Stream(whole, first_id=2**32 - 1), pictures["mug"]
+    assert [stream.step(frame, stamp=stamp)[0].id for stamp in (5, 6, 2, 2, 3)] == [
+        2**32 - 1
+    ] * 2 + [1] * 3
 
 
-def test_an_object_is_registrable_with_its_best_view_after_it_has_gone(
-    tmp_path, scene, pictures, monkeypatch
-):
-    labeler = Labeler(explored=tmp_path / "explored")
-    stream = Stream(labeler)
-    number = at(stream.step(Frame(scene[0].rgb), 1)[0], "bottle").id
-    best = stream._sightings.picture(number)
+def test_the_same_frames_give_the_same_answers(auto, scene):
+    def run():
+        stream = Stream(auto)
+        steps = (stream.step(f.rgb, f.depth, f.camera, stamp=n) for n, f in enumerate(scene[:2]))
+        return [found.to_json() for objects in steps for found in objects]
+
+    assert run() == run()
+
+
+def test_a_capture_may_fill_one_buffer_again(auto, scene):
+    stream, buffer = Stream(auto), scene[0].rgb.copy()
+    assert at(stream.step(buffer, stamp=0), "mug")
+    buffer[:] = painted(scene[0], "mug")
+    assert at(stream.step(buffer, stamp=0.03), "mug") is None
+
+
+def test_an_unchanged_object_is_not_embedded_again(auto, scene, monkeypatch):
+    stream, encode, counts = Stream(auto), auto.backbone.encode, []
+    monkeypatch.setattr(auto.backbone, "encode", lambda c: counts.append(len(c)) or encode(c))
+    stream.step(painted(scene[0], "mug"), stamp=0)
+    stream.step(scene[0].rgb, stamp=0.03)
+    assert counts == [5, 1]
+
+
+def test_the_one_object_in_view_is_not_guessed_among_several(auto, scene):
+    stream = Stream(auto)
+    stream.step(scene[0].rgb, stamp=1)
     with pytest.raises(AffordError, match="6 objects are in view"):
         stream.only_object()
-    stream.step(painted(scene[0], "bottle", share=0.5), 2)
-    stream.step(painted(scene[0], "bottle"), 3)
-    assert np.array_equal(stream._sightings.picture(number), best)
-    stream.register(number, ["squeeze"], [])
-    objects, _ = stream.step(Frame(scene[0].rgb), 30)
-    assert [found.id for found in objects if "squeeze" in found.labels] == [
-        at(objects, "bottle").id
-    ]
-    monkeypatch.setattr(sightings, "RETENTION", 0)
+
+
+def test_an_object_is_registrable_with_its_best_view_after_it_has_gone(tmp_path, scene):
+    stream = Stream(Labeler(explored=tmp_path / "explored"))
+    number = at(stream.step(scene[0].rgb, stamp=1), "bottle").id
+    best = stream.views.picture(number)
+    stream.step(painted(scene[0], "bottle", share=0.5), stamp=2)
+    stream.step(painted(scene[0], "bottle"), stamp=3)
+    assert np.array_equal(stream.views.picture(number), best)
+    stream.register(number, ["squeeze"])
+    objects = stream.step(scene[0].rgb, stamp=30)
+    assert [found for found in objects if "squeeze" in found.labels] == [at(objects, "bottle")]
+
+
+def test_an_id_expires(tmp_path, pictures):
+    views = ViewSettings(retention=0)
+    stream = Stream(Labeler(regions="whole", explored=tmp_path / "explored", views=views))
+    (found,) = stream.step(pictures["mug"], stamp=1)
     with pytest.raises(AffordError, match="expired"):
-        stream.register(number, ["squeeze"], [])
+        stream.register(found.id, ["squeeze"])
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "accepted"),
+    [(2, -0.5, True), (2, -0.7, False), (-2, 0.5, False), (-2, 0.7, True), (2, 0.1, True)],
+)
+def test_a_label_changes_only_beyond_the_hysteresis(before, now, accepted):
+    def decision(logit):
+        return Decision(("cut",), np.array([logit]), np.zeros(1), np.zeros(1, bool), 9)
+
+    assert (with_hysteresis(decision(now), decision(before), 0.6).scores[0] >= 0.5) == accepted

@@ -11,7 +11,7 @@ import pytest
 
 from afford_ros.backbones import load_backbone
 from afford_ros.errors import AffordError
-from afford_ros.images import load_rgb, save_rgb
+from afford_ros.io.images import load_rgb, save_rgb
 
 torch = pytest.importorskip("torch")
 
@@ -190,3 +190,14 @@ def test_two_processes_under_torchrun(patches, tmp_path):
     alone = train(Job(patches, tmp_path, resume=True, device="cpu"))
     for name in "accuracy", "map", "f1":
         assert alone["validation"][name] == report["history"][report["best_epoch"] - 1][name]
+
+
+def test_a_run_does_not_replace_the_checkpoint_that_it_starts_from(run, patches):
+    before, start = (run[0] / "best.pt").read_bytes(), {"checkpoint": str(run[0] / "best.pt")}
+    with pytest.raises(AffordError, match="is an input"):
+        train(Job(patches, run[0], TINY | start | {"scratch": False}, overwrite=True))
+    assert (run[0] / "best.pt").read_bytes() == before
+
+
+def test_an_export_does_not_replace_a_file_of_its_run(run, afford):
+    assert "is an input" in afford("export", run[0], "-o", run[0] / "last.pt", status=1)

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from afford_ros.bank.contents import Annotation
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import Sample, load_dataset
+from afford_ros.io.datasets import Sample, load_dataset
 from afford_ros.learning.measures import accuracy
 from afford_ros.learning.oversampling import oversample
 from afford_ros.learning.parts import PARTS, draw_parts, parts_for

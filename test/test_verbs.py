@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import load_dataset
-from afford_ros.images import save_rgb
+from afford_ros.io.datasets import load_dataset
+from afford_ros.io.images import save_rgb
 from afford_ros.learning.answers import choose, label_pictures, tally
 from afford_ros.learning.wordnet import DEBIAN, WordNet
 

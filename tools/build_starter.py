@@ -14,13 +14,14 @@ from sklearn.linear_model import LogisticRegression
 from afford_ros import samples
 from afford_ros.arrays import Floats, Pixels, unit
 from afford_ros.backbones.dinov2 import Dinov2
+from afford_ros.backbones.profile import SHIPPED, Profile
 from afford_ros.bank import store
 from afford_ros.bank.build import calibrated, save
 from afford_ros.bank.contents import Annotation, Bank
-from afford_ros.evaluation.datasets import Sample, load_dataset
-from afford_ros.evaluation.tables import read_table
-from afford_ros.images import load_rgb, open_image
-from afford_ros.methods.gate import Reference
+from afford_ros.io.datasets import Sample, load_dataset
+from afford_ros.io.images import load_rgb, open_image
+from afford_ros.io.tables import read_table
+from afford_ros.methods.space import FeatureSpace, Thresholds
 
 CREDITS = store.STARTER.with_name("starter-credits.csv")
 EXTRA = "extra/"
@@ -38,18 +39,25 @@ PROBES = {
 
 Cabinets and lamps look like furniture, so that costs least.
 """
+THRESHOLDS = Thresholds(
+    min_floor=0.21,
+    max_floor=0.42,
+    non_object_lead=0.15,
+    duplicate=0.9,
+    same_kind=0.46,
+    same_object=0.56,
+    next_view=0.8,
+    next_whole_view=0.92,
+)
+"""DINOv2-S's, which go into its profile."""
 random = np.random.default_rng(0)
 
 
 def on_background(render: Image.Image, background: Pixels, tilt: float = 20) -> Pixels:
     """A render, tilted and framed as the object finder frames things."""
     render = render.rotate(random.uniform(-tilt, tilt), Image.Resampling.BICUBIC, expand=True)
-    left, top, right, bottom = render.getchannel("A").point(lambda a: 255 * (a > 16)).getbbox() or (
-        0,
-        0,
-        1,
-        1,
-    )
+    opaque = render.getchannel("A").point(lambda alpha: 255 * (alpha > 16))
+    left, top, right, bottom = opaque.getbbox() or (0, 0, 1, 1)
     margin = round(random.uniform(0.03, 0.25) * max(right - left, bottom - top))
     render = render.crop((left - margin, top - margin, right + margin, bottom + margin))
     canvas = Image.fromarray(background).resize(render.size)
@@ -147,8 +155,10 @@ def main() -> None:
     )
     blanks = backbone.embed(samples.blank_pictures())
     origin = np.zeros(backbone.identity.width, np.float32)
-    reference = Reference(origin, blanks, fit_probes(bank, blanks), np.array([*PROBES.values()]))
-    save(calibrated(bank, reference), store.STARTER)
+    probes, costs = fit_probes(bank, blanks), np.array([*PROBES.values()])
+    space = FeatureSpace(origin, blanks, probes, costs, THRESHOLDS)
+    replace(Profile.load(SHIPPED, backbone.identity), space=space).save(SHIPPED)
+    save(calibrated(bank, space), store.STARTER)
 
     with CREDITS.open("w", newline="", encoding="utf-8") as file:
         photos = {row.source: row.credit for row in bank.annotations if row.credit != RENDER_CREDIT}

@@ -1,10 +1,11 @@
-"""Compute `directions.npy` from the starter pictures, in closed form.
+"""Compute the finder's directions from the starter pictures, in closed form.
 
 python tools/fit_directions.py DATA_DIR/starter
 """
 
 import argparse
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,9 @@ from threadpoolctl import threadpool_limits
 
 from afford_ros.arrays import Floats, Ints, Pixels, unit
 from afford_ros.backbones.dinov2 import Dinov2
-from afford_ros.images import load_rgb, open_image
-from afford_ros.scene.patches import DIRECTIONS, PATCH
+from afford_ros.backbones.profile import SHIPPED, Profile
+from afford_ros.io.images import load_rgb, open_image
+from afford_ros.scene.patches import PATCH
 
 _COLLAGES = 1200
 _SIZES = ((32 * PATCH, 24 * PATCH), (37 * PATCH, 21 * PATCH), (28 * PATCH, 28 * PATCH))
@@ -104,7 +106,8 @@ def main() -> None:
     backbone = Dinov2("cpu")
     threadpool_limits(1, "blas")
     examples = ((backbone.patch_tokens(rgb), labels) for rgb, labels in _collages(starter))
-    np.save(DIRECTIONS, fit_directions(examples).astype(np.float16))
+    directions = fit_directions(examples).astype(np.float16, order="C")
+    replace(Profile.load(SHIPPED, backbone.identity), finder=directions).save(SHIPPED)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """What every backbone offers."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -23,16 +23,38 @@ class Identity:
 
     def matches(self, other: "Identity") -> bool:
         """A renamed or moved file is still the same backbone."""
-        return (self.sha256, self.preprocessing) == (other.sha256, other.preprocessing)
+        return self.key == other.key
+
+    @property
+    def key(self) -> str:
+        """The same for backbones that match."""
+        return f"{self.sha256} {self.preprocessing}"
 
     def __str__(self) -> str:
         return f"{self.name} (weights {self.sha256[:12]}, {self.preprocessing})"
 
 
-class Backbone(Protocol):
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """What a backbone makes of one crop."""
+
+    features: Floats
+    """(d,), unnormalised: the class token, or the mean of a feature map."""
+    patches: Floats | None
+    """(rows, columns, d), or None for a backbone that has no grid. The grid is centred on the crop,
+    and spans its longer side."""
+
+
+class Backbone(ABC):
     identity: Identity
     device: str
     precision: str
 
+    @abstractmethod
+    def encode(self, crops: Sequence[Pixels]) -> list[Tokens]:
+        """Run the network on crops of any size."""
+
     def embed(self, crops: Sequence[Pixels]) -> Floats:
-        """Unnormalised features, (len(crops), identity.width) float32."""
+        """Give the crops' features alone, (len(crops), identity.width) float32."""
+        features = [tokens.features for tokens in self.encode(crops)]
+        return np.array(features, np.float32).reshape(len(crops), self.identity.width)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,10 @@ from safetensors import safe_open
 
 from afford_ros.arrays import Floats, Pixels
 from afford_ros.backbones import weights
-from afford_ros.backbones.base import Identity
+from afford_ros.backbones.base import Backbone, Identity, Tokens
 from afford_ros.backbones.runtime import open_session
 from afford_ros.backbones.vit_graph import PATCH, WIDTH, build_graph
-from afford_ros.images import pad_to_square
+from afford_ros.pixels import pad_to_square
 
 GRID = 16
 IDENTITY = Identity(
@@ -25,7 +25,7 @@ _PRECISION = {"cpu": "int8", "cuda": "fp16", "tensorrt": "fp32", "openvino": "fp
 _TRAINED_GRID = 37
 
 
-class Dinov2:
+class Dinov2(Backbone):
     identity = IDENTITY
 
     def __init__(
@@ -40,11 +40,11 @@ class Dinov2:
             )
             trained = file.get_tensor("pos_embed")[0, 1:].T
         self.precision = precision or _PRECISION[self.device]
-        self._trained_positions = trained.reshape(WIDTH, _TRAINED_GRID, _TRAINED_GRID)
-        self._positions = lru_cache(maxsize=16)(self._resample_positions)
+        planes = trained.reshape(WIDTH, _TRAINED_GRID, _TRAINED_GRID)
+        self._positions = lru_cache(maxsize=16)(partial(_resample_positions, planes))
 
-    def embed(self, crops: Sequence[Pixels]) -> Floats:
-        """The class token of each crop, (len(crops), 384)."""
+    def encode(self, crops: Sequence[Pixels]) -> list[Tokens]:
+        """The patch tokens are the eleventh block's, as the last computes only the class token."""
         squares = np.empty((len(crops), GRID * PATCH, GRID * PATCH, 3), np.uint8)
         batches = defaultdict(list)
         for index, crop in enumerate(crops):
@@ -56,39 +56,53 @@ class Dinov2:
             # int8 takes one scale from the whole batch, so there a crop's features would depend
             # on its companions.
             batches[blank, index if self.precision == "int8" else 0].append(index)
-        features = np.empty((len(crops), WIDTH), np.float32)
+        encoded = {}
         for ((top, left), _), members in batches.items():
             rows, columns = slice(top, GRID - top), slice(left, GRID - left)
             patches = _cut_patches(squares[members])[:, rows, columns]
             positions = self._positions(GRID, GRID)[rows, columns]
-            features[members] = self._run(patches, positions, 1)[:, 0]
-        return features
+            first, every = self._run(["tokens", "block11"], patches, positions, keep=1)
+            for place, index in enumerate(members):
+                encoded[index] = Tokens(first[place, 0], every[place, 1:].reshape(positions.shape))
+        return [encoded[index] for index in range(len(crops))]
 
     def patch_tokens(self, rgb: Pixels) -> Floats:
-        """A token for each 14x14 patch, (rows, columns, 384). The sides are multiples of 14."""
+        """Encode a whole picture, whose sides are multiples of 14.
+
+        Returns a token for each patch of 14x14, (rows, columns, 384).
+        """
         patches = _cut_patches(rgb[None])
         rows, columns = patches.shape[1:3]
-        tokens = self._run(patches, self._positions(rows, columns), 1 + rows * columns)
-        return tokens[0, 1:].reshape(rows, columns, WIDTH)
+        positions = self._positions(rows, columns)
+        (tokens,) = self._run(["tokens"], patches, positions, keep=1 + rows * columns)
+        return tokens[0, 1:].reshape(positions.shape)
 
-    def _run(self, patches: Pixels, positions: Floats, keep: int) -> Floats:
+    def frame_tokens(self, rgb: Pixels) -> Floats:
+        """Encode a whole picture, whose sides are multiples of 14.
+
+        Returns a token for each patch from blocks 4, 8 and 12, (3, rows, columns, 384).
+        """
+        patches = _cut_patches(rgb[None])
+        rows, columns = patches.shape[1:3]
+        positions = self._positions(rows, columns)
+        blocks = self._run(["block4", "block8", "tokens"], patches, positions, 1 + rows * columns)
+        return np.stack([tokens[0, 1:].reshape(positions.shape) for tokens in blocks])
+
+    def _run(
+        self, outputs: list[str], patches: Pixels, positions: Floats, keep: int
+    ) -> list[Floats]:
         inputs = {
             "patches": patches.reshape(len(patches), -1, PATCH * PATCH * 3),
             "positions": positions.reshape(1, -1, WIDTH),
             "keep": np.array([keep]),
         }
-        tokens: Floats = self._session.run(None, inputs)[0]
-        return tokens
+        return list(self._session.run(outputs, inputs))
 
-    def _resample_positions(self, rows: int, columns: int) -> Floats:
-        # Pillow's antialiased bicubic filter is the one that timm uses.
-        planes = (Image.fromarray(plane) for plane in self._trained_positions)
-        return np.dstack(
-            [
-                np.asarray(plane.resize((columns, rows), Image.Resampling.BICUBIC))
-                for plane in planes
-            ]
-        )
+
+def _resample_positions(planes: Floats, rows: int, columns: int) -> Floats:
+    # Pillow's antialiased bicubic filter is the one that timm uses.
+    size, bicubic = (columns, rows), Image.Resampling.BICUBIC
+    return np.dstack([np.asarray(Image.fromarray(one).resize(size, bicubic)) for one in planes])
 
 
 def _cut_patches(pictures: Pixels) -> Pixels:

@@ -1,6 +1,7 @@
 """A backbone in an ONNX file: one that `afford export` wrote, or the user's own."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from afford_ros.arrays import Floats, Pixels
-from afford_ros.backbones.base import IMAGENET_MEAN, IMAGENET_STD, Identity
+from afford_ros.backbones.base import IMAGENET_MEAN, IMAGENET_STD, Backbone, Identity, Tokens
 from afford_ros.backbones.runtime import open_session
 from afford_ros.backbones.weights import file_sha256
 from afford_ros.errors import AffordError
-from afford_ros.images import pad_to_square
+from afford_ros.pixels import pad_to_square
 
 METADATA_KEY = "afford_ros.preprocessing"
 _BATCH = 16
@@ -28,7 +29,7 @@ class Preprocessing:
     std: tuple[float, ...] = tuple(IMAGENET_STD.tolist())
 
     def apply(self, crops: Sequence[Pixels]) -> Floats:
-        """(len(crops), 3, size, size) float32"""
+        """Make the network's input, (len(crops), 3, size, size) float32."""
         squares = np.stack([pad_to_square(crop, self.size) for crop in crops]).astype(np.float32)
         mean, std = np.array([self.mean, self.std], np.float32) * 255
         return np.ascontiguousarray(((squares - mean) / std).transpose(0, 3, 1, 2))
@@ -41,14 +42,14 @@ class Preprocessing:
         return f"zero-padded square of {self.size}, mean {mean}, std {std}"
 
 
-class OnnxBackbone:
+class OnnxBackbone(Backbone):
     precision = "as exported"
 
     def __init__(self, path: Path, device: str = "auto") -> None:
         try:
             self._session, self.device = open_session(lambda _: path, device)
             self._describe_input()
-            width = self.embed([np.zeros((8, 8, 3), np.uint8)]).shape[1]
+            width = len(self.encode([np.zeros((8, 8, 3), np.uint8)])[0].features)
         except AffordError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base
@@ -70,20 +71,27 @@ class OnnxBackbone:
         )
         self._preprocessing = Preprocessing(**({"size": shape[2] or 224} | stated))
 
-    def embed(self, crops: Sequence[Pixels]) -> Floats:
+    def encode(self, crops: Sequence[Pixels]) -> list[Tokens]:
         step = self._fixed_batch or _BATCH
-        parts = [self._run(crops[start : start + step]) for start in range(0, len(crops), step)]
-        return np.concatenate(parts) if parts else np.empty((0, self.identity.width), np.float32)
+        batches = (crops[start : start + step] for start in range(0, len(crops), step))
+        return [_as_tokens(output) for batch in batches for output in self._run(batch)]
 
     def _run(self, crops: Sequence[Pixels]) -> Floats:
         filled = [*crops, *[crops[0]] * (self._fixed_batch - len(crops))]
         images = self._preprocessing.apply(filled).astype(self._type, copy=False)
-        output = self._session.run(None, {self._input: images})[0][: len(crops)]
-        if output.ndim == 3:  # tokens, the class token first
-            output = output[:, 0]
-        elif output.ndim == 4:  # a feature map
-            output = output.mean(axis=(2, 3))
-        if output.ndim != 2 or not np.isfinite(output).all():
+        output: Floats = self._session.run(None, {self._input: images})[0][: len(crops)]
+        if output.ndim not in (2, 3, 4) or not np.isfinite(output).all():
             raise AffordError("the backbone's first output is not a finite vector for each picture")
-        features: Floats = output.astype(np.float32)
-        return features
+        return output.astype(np.float32, copy=False)
+
+
+def _as_tokens(output: Floats) -> Tokens:
+    """One picture's output: a vector, tokens with the class token first, or a feature map."""
+    if output.ndim == 3:
+        return Tokens(output.mean(axis=(1, 2)), output.transpose(1, 2, 0))
+    if output.ndim == 2:
+        side = math.isqrt(len(output) - 1)  # register tokens come before the patches
+        return Tokens(
+            output[0].copy(), output[-side * side :].reshape(side, side, -1) if side else None
+        )
+    return Tokens(output, None)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import onnxruntime as ort
 
+from afford_ros.config import DEVICES
 from afford_ros.errors import AffordError
-from afford_ros.files import cache_folder
+from afford_ros.io.files import cache_folder
 
 _PROVIDERS = {
     "cpu": ("CPUExecutionProvider", "onnxruntime"),
@@ -20,9 +21,12 @@ _PROVIDERS = {
     "openvino": ("OpenVINOExecutionProvider", "onnxruntime-openvino"),
 }
 """Each device's provider, and what to install for it."""
-DEVICES = ("auto", *_PROVIDERS)
 MAX_THREADS = 4
 _log = logging.getLogger(__name__)
+
+# For a program that imported ONNX Runtime before this package could set the variable.
+if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":
+    ort.disable_telemetry_events()
 
 
 def open_session(

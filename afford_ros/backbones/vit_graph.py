@@ -2,7 +2,8 @@
 
 Inputs: `patches` (batch, tokens, 588) uint8, `positions` (1, tokens, 384) float32, and `keep` (1,),
 the number of leading tokens that the last block computes: 1 is the class token alone.
-Output: `tokens` (batch, keep, 384) float32.
+Outputs, in float32: `tokens` (batch, keep, 384), and for each of `TAPS`, `blockN`
+(batch, 1 + tokens, 384): all tokens as they leave that block, counted from 1.
 """
 
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from afford_ros.arrays import Floats
 from afford_ros.backbones.base import IMAGENET_MEAN, IMAGENET_STD
 
 PATCH, WIDTH, HEADS, BLOCKS = 14, 384, 6, 12
+TAPS = (4, 8, 11)
 # Seven bits: with eight, x86 processors without VNNI saturate their 16-bit sums.
 _LARGEST_WEIGHT = 63
 # A few huge inputs would make this one product cause two fifths of all the rounding error.
@@ -28,10 +30,12 @@ def build_graph(weight: Callable[[str], Floats], precision: str, fused: bool = T
     Providers that compile the graph themselves don't know ONNX Runtime's `fused` operators.
     """
     graph = _Graph(weight, precision, fused)
-    tokens = graph.embed_patches()
+    tokens, outputs = graph.embed_patches(), {}
     for block in range(BLOCKS):
         tokens = graph.block(tokens, f"blocks.{block}", last=block == BLOCKS - 1)
-    return graph.serialise(graph.norm(tokens, "norm"))
+        if block + 1 in TAPS:
+            outputs[f"block{block + 1}"] = tokens
+    return graph.serialise({"tokens": graph.norm(tokens, "norm"), **outputs})
 
 
 class _Graph:
@@ -117,15 +121,16 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(typed, name))
         return name
 
-    def serialise(self, result: str) -> bytes:
-        self.nodes.append(helper.make_node("Cast", [result], ["tokens"], to=TensorProto.FLOAT))
+    def serialise(self, results: dict[str, str]) -> bytes:
+        for name, result in results.items():
+            self.nodes.append(helper.make_node("Cast", [result], [name], to=TensorProto.FLOAT))
         declare = helper.make_tensor_value_info
         inputs = [
             declare("patches", TensorProto.UINT8, ["batch", "count", PATCH * PATCH * 3]),
             declare("positions", TensorProto.FLOAT, [1, "count", WIDTH]),
             declare("keep", TensorProto.INT64, [1]),
         ]
-        outputs = [declare("tokens", TensorProto.FLOAT, ["batch", "kept", WIDTH])]
+        outputs = [declare(name, TensorProto.FLOAT, ["batch", None, WIDTH]) for name in results]
         graph = helper.make_graph(self.nodes, "dinov2", inputs, outputs, self.constants)
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
         return bytes(

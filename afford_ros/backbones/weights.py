@@ -26,13 +26,18 @@ def models_folder(models: str | Path | None) -> Path | None:
     return Path(named).expanduser() if named else None
 
 
-def find_weights(models: str | Path | None = None) -> Path:
+def locate_weights(models: str | Path | None = None) -> Path:
     """A folder, once named, is the only place looked in: such a robot never tries the network."""
     folder = models_folder(models)
-    path = folder / FILE if folder else _from_hub()
+    return folder / FILE if folder else _from_hub()
+
+
+def find_weights(models: str | Path | None = None) -> Path:
+    """Locate the weights, and check them."""
+    path = locate_weights(models)
     if not path.is_file():
         raise AffordError(
-            f"the models folder {folder} has no {FILE}; "
+            f"the models folder {path.parent} has no {FILE}; "
             "fill it with `afford download FOLDER` on a computer that is online"
         )
     if (found := file_sha256(path)) != SHA256:

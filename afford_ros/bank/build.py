@@ -1,48 +1,48 @@
 """Making and calibrating a bank of examples."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import cache
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
 
-from afford_ros import samples
-from afford_ros.arrays import unit
-from afford_ros.backbones import Backbone, dinov2
+from afford_ros.arrays import Floats
 from afford_ros.bank import store
 from afford_ros.bank.contents import Bank
+from afford_ros.config import DEFAULTS, Cosine
 from afford_ros.errors import AffordError
-from afford_ros.files import replacing
-from afford_ros.methods.calibration import calibrate
-from afford_ros.methods.gate import Reference
+from afford_ros.io.files import replacing
+from afford_ros.methods.calibration import Calibration, calibrate
+from afford_ros.methods.space import FeatureSpace
+
+_NAMES = {field.name: f"mcm.{field.name}" for field in fields(Calibration)}
+_ORIGIN, _DUPLICATE = "reference.origin", "reference.duplicate"
+"""What a calibration was computed with, so that a change to the examples needs no backbone."""
+_UNSTATED_DUPLICATE = 0.9
+"""What a bank that doesn't say was calibrated with."""
 
 
-def reference_for(backbone: Backbone, stored: Mapping[str, np.ndarray]) -> Reference:
-    """The default backbone's comes with the starter bank. Others' are kept in their banks."""
-    if backbone.identity.matches(dinov2.IDENTITY):
-        return _default_reference()
-    return Reference.from_arrays(stored) or _measure_reference(backbone)
+def calibrated(bank: Bank, space: FeatureSpace) -> Bank:
+    return replace(bank, calibration=_calibration(bank, space.origin, space.thresholds.duplicate))
 
 
-@cache
-def _default_reference() -> Reference:
-    with store.reading(store.STARTER) as starter:
-        reference = Reference.from_arrays(starter.calibration())
-    assert reference is not None
-    return reference
+def recalibration(bank: Bank, earlier: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The arrays for changed examples, computed as the `earlier` ones were."""
+    if _ORIGIN not in earlier:
+        return {}
+    return _calibration(bank, earlier[_ORIGIN], float(earlier.get(_DUPLICATE, _UNSTATED_DUPLICATE)))
 
 
-def _measure_reference(backbone: Backbone) -> Reference:
-    blanks = backbone.embed(samples.blank_pictures())
-    objects = backbone.embed(list(samples.object_pictures().values()))
-    origin = 0.25 * unit(blanks).mean(axis=0) + 0.75 * unit(objects).mean(axis=0)
-    return Reference(origin, blanks, np.empty((0, backbone.identity.width + 1)), np.empty(0))
+def stored_calibration(bank: Bank) -> Calibration | None:
+    if not bank.calibration.keys() >= set(_NAMES.values()):
+        return None
+    return Calibration(**{field: bank.calibration[name] for field, name in _NAMES.items()})
 
 
-def calibrated(bank: Bank, reference: Reference) -> Bank:
-    calibration = calibrate(bank.examples(), reference.origin)
-    return replace(bank, calibration=reference.to_arrays() | calibration.to_arrays())
+def _calibration(bank: Bank, origin: Floats, duplicate: Cosine) -> dict[str, np.ndarray]:
+    calibration = calibrate(bank.examples(), origin, duplicate, DEFAULTS.mcm)
+    arrays = {name: getattr(calibration, field) for field, name in _NAMES.items()}
+    return arrays | {_ORIGIN: origin, _DUPLICATE: np.array(duplicate)}
 
 
 def check_replaceable(path: Path) -> None:

@@ -24,7 +24,7 @@ class Annotation:
 
 @dataclass(frozen=True, eq=False)
 class Registration:
-    """One outcome on one object. It says nothing about the labels that it omits."""
+    """What worked and what failed on one object. It says nothing about the labels that it omits."""
 
     time_ns: int
     labels: tuple[str, ...]

@@ -1,11 +1,9 @@
 """Changing a bank file. Each function is one transaction."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
 
 from afford_ros.arrays import Pixels
 from afford_ros.backbones import (
@@ -17,13 +15,13 @@ from afford_ros.backbones import (
     require_fit,
 )
 from afford_ros.bank import store
-from afford_ros.bank.build import calibrated
+from afford_ros.bank.build import recalibration
 from afford_ros.bank.contents import Registration
+from afford_ros.descriptions import describe
 from afford_ros.errors import AffordError
-from afford_ros.images import encode, fit
+from afford_ros.io.images import encode
 from afford_ros.labels import normalise_labels
-from afford_ros.methods.gate import Reference
-from afford_ros.methods.likeness import colour_signature
+from afford_ros.pixels import fit
 
 MAX_LABELS = 32
 """In one registration."""
@@ -34,13 +32,9 @@ CROP_SIDE = 320
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class RegistrationWithCrop:
     registration: Registration
     jpeg: bytes
-
-
-def embedder_key(identity: Identity) -> str:
-    return f"{identity.sha256} {identity.preprocessing}"
 
 
 def shrink(crop: Pixels) -> Pixels:
@@ -48,7 +42,7 @@ def shrink(crop: Pixels) -> Pixels:
     return fit(crop, CROP_SIDE) if max(crop.shape[:2]) > CROP_SIDE else crop.copy()
 
 
-def check_outcome(
+def check_labels(
     labels: str | Sequence[str], refuted: str | Sequence[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     count = sum(1 if isinstance(given, str) else len(given) for given in (labels, refuted))
@@ -71,31 +65,42 @@ def backbone_to_add_with(path: Path, name: str | None, device: str) -> Backbone:
     return backbone
 
 
-def draft(
+def make_registration(
     backbone: Backbone,
     crop: Pixels,
     labels: str | Sequence[str],
     refuted: str | Sequence[str] = (),
     source: str = "",
-) -> Draft:
-    worked, failed = check_outcome(labels, refuted)
-    vectors = backbone.embed([crop])[0], colour_signature(crop)
-    key = embedder_key(backbone.identity)
-    registration = Registration(time.time_ns(), worked, failed, source, key, *vectors)
-    return Draft(registration, encode(shrink(crop), "JPEG", quality=95, subsampling=0))
+) -> RegistrationWithCrop:
+    worked, failed = check_labels(labels, refuted)
+    (description,) = describe(backbone, [crop])
+    registration = Registration(
+        time_ns=time.time_ns(),
+        labels=worked,
+        refuted=failed,
+        source=source,
+        embedded_by=backbone.identity.key,
+        features=description.features,
+        colours=description.colours,
+    )
+    return RegistrationWithCrop(
+        registration, encode(shrink(crop), "JPEG", quality=95, subsampling=0)
+    )
 
 
-def register(path: Path, identity: Identity, drafts: Sequence[Draft]) -> list[int]:
+def register(
+    path: Path, identity: Identity, registrations: Sequence[RegistrationWithCrop]
+) -> list[int]:
     """Add registrations as the newest evidence, and return their ids once they are on disk."""
     with store.writing(path, identity) as file:
         # A robot's clock may have been set back since the last registration.
         newest = max(file.registration_times().values(), default=0)
-        behind = max(0, newest + 1 - min(new.registration.time_ns for new in drafts))
+        behind = max(0, newest + 1 - min(new.registration.time_ns for new in registrations))
         ids = [
             file.add_registration(
                 replace(new.registration, time_ns=new.registration.time_ns + behind), new.jpeg
             )
-            for new in drafts
+            for new in registrations
         ]
         _check_limits(file)
     return ids
@@ -107,25 +112,25 @@ def remove(path: Path, ids: Iterable[int], registrations_only: bool = False) -> 
         if examples and registrations_only:
             raise AffordError(f"example {examples[0]} of {path} is not a registration")
         if examples:
-            _recalibrate(file, file.calibration())
+            file.set_calibration(recalibration(file.bank(), file.calibration()))
 
 
 def merge(target: Path, source: Path) -> int:
     """Add what `target` lacks of `source`, and return how many examples that was."""
     with store.reading(source) as file:
         other = file.bank()
-        drafts = [
-            Draft(file.registration(number), file.crop(number).getvalue())
+        registrations = [
+            RegistrationWithCrop(file.registration(number), file.crop(number).getvalue())
             for number in file.registration_times()
         ]
     with store.writing(target, other.identity) as file:
         had = {_key(file.registration(number)) for number in file.registration_times()}
-        drafts = [new for new in drafts if _key(new.registration) not in had]
-        for new in drafts:
+        registrations = [new for new in registrations if _key(new.registration) not in had]
+        for new in registrations:
             file.add_registration(new.registration, new.jpeg)
         _check_limits(file)
         if not other.annotations:
-            return len(drafts)
+            return len(registrations)
         # Examples, unlike registrations, have no crop to embed again.
         require_fit(other.identity, file.identity, source)
         own = file.bank()
@@ -133,8 +138,8 @@ def merge(target: Path, source: Path) -> int:
         pairs = zip(other.annotations, map(bytes, other.features), strict=True)
         rows = [row for row, pair in enumerate(pairs) if pair not in present]
         file.add_examples([other.annotations[row] for row in rows], other.features[rows])
-        _recalibrate(file, other.calibration)
-    return len(drafts) + len(rows)
+        file.set_calibration(recalibration(file.bank(), other.calibration))
+    return len(registrations) + len(rows)
 
 
 def _key(registration: Registration) -> tuple[object, ...]:
@@ -148,8 +153,3 @@ def _check_limits(file: store.Store) -> None:
     ):
         if count > limit:
             raise AffordError(f"{file.path} is full: it may hold {limit:,} {what}")
-
-
-def _recalibrate(file: store.Store, stored: Mapping[str, np.ndarray]) -> None:
-    reference = Reference.from_arrays(stored)
-    file.set_calibration(calibrated(file.bank(), reference).calibration if reference else {})

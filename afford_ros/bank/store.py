@@ -18,6 +18,8 @@ from afford_ros.errors import AffordError
 
 STARTER = Path(__file__).resolve().parents[1] / "data" / "starter.bank"
 FORMAT = 1
+TIMEOUT = 10.0
+"""Seconds to wait for another process's lock."""
 APPLICATION_ID = 0x41464644  # "AFFD"
 _SCHEMA = (
     """CREATE TABLE bank (
@@ -56,12 +58,12 @@ def is_unwritten(path: Path) -> bool:
 
 
 @contextmanager
-def reading(path: Path, patience: float = 10.0) -> Iterator["Store"]:
+def reading(path: Path, timeout: float = TIMEOUT) -> Iterator["Store"]:
     """One consistent view of a bank file."""
     if not path.exists():
         raise NoBank(f"the bank {path} does not exist")
     # Not mode=ro: only a writable connection can roll back what a killed writer left.
-    with _connected(path, "rw", patience, "read") as database:
+    with _connected(path, "rw", timeout, "read") as database:
         database.execute("BEGIN")
         yield Store(database, path)
 
@@ -76,7 +78,7 @@ def writing(path: Path, identity: Identity | None = None) -> Iterator["Store"]:
         raise AffordError(f"cannot write the bank {path}: the file is read-only")
     if not identity and not path.exists():
         raise NoBank(f"the bank {path} does not exist")
-    with _connected(path, "rwc", 10.0, "write") as database:
+    with _connected(path, "rwc", TIMEOUT, "write") as database:
         # A rollback journal, unlike a write-ahead log, leaves one whole file after each commit.
         database.execute("PRAGMA synchronous = EXTRA")
         database.execute("PRAGMA page_size = 16384")
@@ -93,16 +95,14 @@ def writing(path: Path, identity: Identity | None = None) -> Iterator["Store"]:
 
 
 @contextmanager
-def _connected(path: Path, mode: str, patience: float, verb: str) -> Iterator[sqlite3.Connection]:
+def _connected(path: Path, mode: str, timeout: float, verb: str) -> Iterator[sqlite3.Connection]:
     if path.exists() and not path.is_file():
         raise AffordError(f"cannot {verb} the bank {path}: it is not a file")
     try:
         if mode == "rwc":
             path.parent.mkdir(parents=True, exist_ok=True)
         address = f"{path.absolute().as_uri()}?mode={mode}"
-        with closing(
-            sqlite3.connect(address, patience, isolation_level=None, uri=True)
-        ) as database:
+        with closing(sqlite3.connect(address, timeout, isolation_level=None, uri=True)) as database:
             yield database
     except (sqlite3.Error, OSError) as error:
         kind = BankBusy if "locked" in str(error) else AffordError
@@ -113,6 +113,7 @@ class Store:
     """The tables of an open bank file."""
 
     def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+        database.row_factory = sqlite3.Row
         self._sql, self._many, self.path = database.execute, database.executemany, path
         if self._sql("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             if is_unwritten(path):
@@ -144,12 +145,19 @@ class Store:
         count = self._sql("SELECT count(*) FROM examples").fetchone()[0]
         ids, annotations, features = [], [], np.empty((count, self.identity.width), np.float32)
         with self._undamaged():
-            for row, (number, source, certain, uncertain, *rest, vector) in enumerate(
-                self._sql("SELECT * FROM examples ORDER BY id")
-            ):
-                ids.append(number)
-                annotations.append(Annotation(source, _words(certain), _words(uncertain), *rest))
-                features[row] = _floats(vector)
+            for place, row in enumerate(self._sql("SELECT * FROM examples ORDER BY id")):
+                ids.append(row["id"])
+                annotations.append(
+                    Annotation(
+                        source=row["source"],
+                        affordances=_words(row["affordances"]),
+                        uncertain=_words(row["uncertain"]),
+                        category=row["category"],
+                        instance=row["instance"],
+                        credit=row["credit"],
+                    )
+                )
+                features[place] = _floats(row["features"])
             if not np.isfinite(features).all():
                 raise ValueError("some features are not finite")
         return Bank(self.identity, annotations, features, self.calibration(), ids)
@@ -168,14 +176,21 @@ class Store:
         return {label for row in rows for label in " ".join(row).split()}
 
     def registration(self, number: int) -> Registration:
-        time_ns, labels, refuted, source, embedded_by, features, colours = self._sql(
+        row = self._sql(
             "SELECT time_ns, labels, refuted, source, embedded_by, features, colours "
             "FROM registrations WHERE id = ?",
             [number],
         ).fetchone()
         with self._undamaged():
-            vectors = _floats(features), _floats(colours)
-        return Registration(time_ns, _words(labels), _words(refuted), source, embedded_by, *vectors)
+            return Registration(
+                time_ns=row["time_ns"],
+                labels=_words(row["labels"]),
+                refuted=_words(row["refuted"]),
+                source=row["source"],
+                embedded_by=row["embedded_by"],
+                features=_floats(row["features"]),
+                colours=_floats(row["colours"]),
+            )
 
     def crop(self, number: int) -> io.BytesIO:
         """A registration's picture, as JPEG."""
@@ -184,24 +199,42 @@ class Store:
 
     def add_examples(self, annotations: Sequence[Annotation], features: Floats) -> None:
         rows = (
-            (
-                *(number, row.source, " ".join(row.affordances), " ".join(row.uncertain)),
-                *(row.category, row.instance, row.credit, _bytes(vector)),
-            )
+            {
+                "id": number,
+                "source": row.source,
+                "affordances": " ".join(row.affordances),
+                "uncertain": " ".join(row.uncertain),
+                "category": row.category,
+                "instance": row.instance,
+                "credit": row.credit,
+                "features": _bytes(vector),
+            }
             for number, row, vector in zip(
                 self._new_ids(len(features)), annotations, features, strict=True
             )
         )
-        self._many("INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._many(
+            "INSERT INTO examples VALUES "
+            "(:id, :source, :affordances, :uncertain, :category, :instance, :credit, :features)",
+            rows,
+        )
 
     def add_registration(self, new: Registration, crop: bytes) -> int:
         (number,) = self._new_ids(1)
         self._sql(
-            "INSERT INTO registrations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(number, new.time_ns, " ".join(new.labels), " ".join(new.refuted), new.source),
-                *(new.embedded_by, _bytes(new.features), _bytes(new.colours), crop),
-            ),
+            "INSERT INTO registrations VALUES "
+            "(:id, :time_ns, :labels, :refuted, :source, :embedded_by, :features, :colours, :crop)",
+            {
+                "id": number,
+                "time_ns": new.time_ns,
+                "labels": " ".join(new.labels),
+                "refuted": " ".join(new.refuted),
+                "source": new.source,
+                "embedded_by": new.embedded_by,
+                "features": _bytes(new.features),
+                "colours": _bytes(new.colours),
+                "crop": crop,
+            },
         )
         return number
 

@@ -12,7 +12,8 @@ from PIL import Image, ImageDraw, ImageFont
 from afford_ros.arrays import Pixels
 from afford_ros.bank import store
 from afford_ros.errors import AffordError
-from afford_ros.images import fit, load_rgb
+from afford_ros.io.images import load_rgb
+from afford_ros.pixels import fit
 
 SHEET_LIMIT, _SIDE, _CAPTION = 400, 160, 50
 

@@ -26,6 +26,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # its boxes would break an error's words and paths across lines
 )
 app.command()(demo.demo)
 app.command()(label.label)

@@ -7,6 +7,7 @@ import typer
 
 from afford_ros.cli import common
 from afford_ros.errors import AffordError
+from afford_ros.io.files import refuse_overwriting
 
 app = typer.Typer(help="Build, inspect and change banks and explored files.", no_args_is_help=True)
 Target = Annotated[Path, common.file_option("--bank", help="The file to change.")]
@@ -27,9 +28,10 @@ def build(
 ) -> None:
     """Make a bank from labelled pictures."""
     from afford_ros.backbones import DEFAULT, load_backbone
-    from afford_ros.bank.build import calibrated, check_replaceable, reference_for, save
-    from afford_ros.evaluation.datasets import load_dataset
+    from afford_ros.backbones.profile import profile_for
+    from afford_ros.bank.build import calibrated, check_replaceable, save
     from afford_ros.evaluation.features import embed_samples
+    from afford_ros.io.datasets import load_dataset
 
     check_replaceable(output)
     samples = load_dataset(dataset, table)
@@ -37,7 +39,7 @@ def build(
         raise AffordError(f"no picture of {dataset} has a label")
     network = load_backbone(backbone or DEFAULT, device)
     bank = embed_samples(samples, network, common.progress).as_bank(network)
-    bank = calibrated(bank, reference_for(network, {}))
+    bank = calibrated(bank, profile_for(network).space)
     check_replaceable(output)  # again: a node may have registered into it meanwhile
     save(bank, output)
     if left_out := len(samples) - len(bank.annotations):
@@ -76,12 +78,15 @@ def add(
 ) -> None:
     """Register pictures, as the node's service does. A missing file is created."""
     from afford_ros.bank import edit
-    from afford_ros.images import load_rgb
+    from afford_ros.io.images import load_rgb
 
-    outcome = edit.check_outcome(label or [], refuted or [])
+    worked, failed = edit.check_labels(label or [], refuted or [])
     network = edit.backbone_to_add_with(bank, backbone, device)
-    drafts = [edit.draft(network, load_rgb(image), *outcome, str(image)) for image in images]
-    ids = edit.register(bank, network.identity, drafts)
+    registrations = [
+        edit.make_registration(network, load_rgb(image), worked, failed, str(image))
+        for image in images
+    ]
+    ids = edit.register(bank, network.identity, registrations)
     if json:
         common.say_json({"example_ids": ids})
     else:
@@ -98,10 +103,12 @@ def list_examples(
     json: common.Json = False,
 ) -> None:
     """List a bank's examples and registrations."""
+    from afford_ros.bank.store import bank_path
     from afford_ros.bank.summary import contact_sheet, entries
-    from afford_ros.images import save_rgb
+    from afford_ros.io.images import save_rgb
 
     if sheet:
+        refuse_overwriting([bank_path(named or bank)], [sheet])
         save_rgb(sheet, contact_sheet(named or bank))
     rows = entries(named or bank)
     if json:

@@ -1,7 +1,9 @@
 """Options and output that the verbs share. Results go to standard output, all else to stderr."""
 
+import inspect
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +13,7 @@ from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
+from afford_ros.config import PARAMETERS
 from afford_ros.errors import AffordError
 
 if TYPE_CHECKING:
@@ -36,8 +39,37 @@ def file_argument(metavar: str, help: str) -> Any:
     return typer.Argument(help=help, parser=path, metavar=metavar, show_default=False)
 
 
+def setting_option(name: str) -> Any:
+    parameter = PARAMETERS[name]
+    text = f"{parameter.description} It must be {parameter.rule}."
+    return Annotated[type(parameter.default), typer.Option(help=text)]
+
+
+def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command an option for each of these settings. It gets them as `**settings`."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        signature = inspect.signature(command)
+        *own, _ = signature.parameters.values()
+        added = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=PARAMETERS[name].default,
+                annotation=setting_option(name),
+            )
+            for name in names
+        ]
+        command.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
+        return command
+
+    return decorate
+
+
+METHOD_SETTINGS = ("neighbours", "dimensions", "threshold", "device")
+PICTURE_SETTINGS = ("regions", "method", *METHOD_SETTINGS, "candidates")
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
-Device = Annotated[str, typer.Option(help="auto, cpu, cuda, tensorrt or openvino.")]
+Device = setting_option("device")
 BankFile = Annotated[Path | None, file_option(help="The bank, alone. Default: the starter bank.")]
 Explored = Annotated[
     Path | None,
@@ -49,19 +81,11 @@ Dataset = Annotated[Path, file_argument("DATASET", "A manifest or a folder; see 
 DatasetTable = Annotated[
     Path | None, file_option(help="A folder's table of categories or label values.")
 ]
-Method = Annotated[str, typer.Option(help="mcm, mcm-paper or spm.")]
-Regions = Annotated[
-    str, typer.Option(help="auto finds the objects; whole takes the picture as one.")
-]
-Neighbours = Annotated[int, typer.Option(help="Neighbours for each label, for mcm-paper.")]
-Dimensions = Annotated[int, typer.Option(help="Dimensions of each subspace, for spm.")]
-Threshold = Annotated[
-    float,
-    typer.Option(help="An angle for mcm-paper or a ratio for spm. 0 finds one for each label."),
-]
 
 # Without markup, users' labels and file names are printed as they are.
 _out = Console(markup=False, emoji=False, highlight=False)
+if not sys.stdout.isatty():
+    _out.width = 10**6  # a pipe has no width, and its reader wants each row on one line
 _err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
@@ -104,13 +128,6 @@ def say_per_label(per_label: dict[str, dict[str, Any]]) -> None:
     )
 
 
-def refuse_overwriting(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
-    read = {path.resolve() for path in inputs if path}
-    for path in outputs:
-        if path and path.resolve() in read:
-            raise AffordError(f"{path} is an input, and would be overwritten")
-
-
 def scored(affordances: Iterable[Any]) -> str:
     return ", ".join(f"{one.label} {one.score:.2f}" for one in affordances)
 
@@ -131,14 +148,12 @@ def say_objects(objects: Iterable["LabelledObject"]) -> None:
     )
 
 
-def open_labeler(
-    bank: Path | None, explored: Path | None, regions: str, device: str, **settings: Any
-) -> "Labeler":
+def open_labeler(bank: Path | None, explored: Path | None, settings: dict[str, Any]) -> "Labeler":
     from afford_ros.labeler import Labeler
 
-    if regions not in ("auto", "whole"):
-        raise AffordError(f"--regions is {regions!r}; it must be auto or whole")
-    return Labeler(bank, regions, device, explored=explored, **settings)
+    if settings["regions"].strip().lower() not in ("auto", "whole"):
+        raise AffordError(f"--regions is {settings['regions']!r}; it must be auto or whole")
+    return Labeler(bank, explored=explored, **settings)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from afford_ros.cli import common
+from afford_ros.io.files import refuse_overwriting
 
 
 def demo(
@@ -14,11 +15,13 @@ def demo(
     json: common.Json = False,
 ) -> None:
     """Play a built-in scene to the real node over ROS 2 topics, and teach it an affordance."""
+    from afford_ros import samples
     from afford_ros.backbones.weights import find_weights
-    from afford_ros.images import save_rgb
-    from afford_ros.ros.demo import NEW_LABEL, play
+    from afford_ros.io.images import save_rgb
+    from afford_ros.testing.demo import NEW_LABEL, play
 
-    find_weights()  # here, where the progress bar can be seen
+    weights = find_weights()  # here, where the progress bar can be seen
+    refuse_overwriting([weights, *samples.SCENE.iterdir()], [output])
     common.note("Starting the labeler node and playing rendered RGB-D frames to it...")
     run = play()
     save_rgb(output, run.overlay)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from afford_ros.cli import common
-from afford_ros.files import replacing
+from afford_ros.io.files import replacing
 
 
 def download(
@@ -17,7 +17,7 @@ def download(
     from afford_ros.backbones.weights import FILE, find_weights
 
     weights = find_weights()
-    if folder:
+    if folder and (folder / FILE).resolve() != weights.resolve():
         with replacing(folder / FILE) as draft:
             shutil.copyfile(weights, draft)
     common.say(str(folder / FILE if folder else weights))

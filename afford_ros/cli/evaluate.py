@@ -6,9 +6,12 @@ from typing import Annotated, Any
 import typer
 
 from afford_ros.cli import common
+from afford_ros.config import Settings
 from afford_ros.errors import AffordError
+from afford_ros.io.files import refuse_overwriting
 
 
+@common.with_settings(*common.METHOD_SETTINGS)
 def evaluate(
     dataset: common.Dataset,
     bank: common.BankFile = None,
@@ -29,29 +32,25 @@ def evaluate(
     ] = None,
     report: Annotated[Path | None, common.file_option(help="Write an HTML page.")] = None,
     table: common.DatasetTable = None,
-    neighbours: common.Neighbours = 20,
-    dimensions: common.Dimensions = 20,
-    threshold: common.Threshold = 0.0,
     seed: Annotated[int, typer.Option(min=0, help="Of the split.")] = 0,
-    device: common.Device = "auto",
     json: common.Json = False,
+    **settings: Any,
 ) -> None:
     """Score a bank, or a split of the data set, on labelled pictures of one object each."""
+    from afford_ros.backbones import DEFAULT, backbone_files
+    from afford_ros.bank.inputs import files_behind
     from afford_ros.evaluation import experiment
-    from afford_ros.evaluation.datasets import load_dataset
-    from afford_ros.methods.settings import Settings
+    from afford_ros.io.datasets import dataset_files, load_dataset
 
     if split and (bank or explored):
         raise AffordError("give --bank and --explored, or --split, but not both")
-    plan = experiment.Plan(
-        method or ["mcm"],
-        backbone or [],
-        Settings("mcm", neighbours, dimensions, threshold),
-        device,
-        common.progress,
-    )
-    common.refuse_overwriting([dataset, bank, explored, table], [report])
+    plan = experiment.Plan(method or ["mcm"], backbone or [], Settings(**settings), common.progress)
     samples = load_dataset(dataset, table)
+    if report:
+        names = backbone or ([DEFAULT] if split else [])
+        inputs = [*dataset_files(dataset, table, samples), *([] if split else files_behind(bank))]
+        inputs += [file for name in names for file in backbone_files(name)]
+        refuse_overwriting([*inputs, explored], [report])
     results = (
         plan.over_splits(samples, split, seed)
         if split

@@ -7,6 +7,7 @@ import typer
 
 from afford_ros.cli import common
 from afford_ros.errors import AffordError
+from afford_ros.io.files import refuse_overwriting
 
 
 def export(
@@ -36,7 +37,7 @@ def export(
 ) -> None:
     """Turn a PyTorch model into a backbone, and check it against PyTorch."""
     from afford_ros.backbones import exported_path
-    from afford_ros.learning.names import as_checkpoint, run_name
+    from afford_ros.learning.names import as_checkpoint, files_with, run_name
 
     with common.needing_torch():
         from afford_ros.learning.classifier import load_classifier
@@ -51,8 +52,8 @@ def export(
         name = checkpoint.stem if checkpoint else f"{model}-random" if random_weights else model
         network = load_network(model, checkpoint, not random_weights, size)
     output = output or exported_path(name)
-    if output.resolve() in {source.resolve() for source in (trained, checkpoint) if source}:
-        raise AffordError(f"--output would overwrite the checkpoint {output}")
+    source = trained or checkpoint
+    refuse_overwriting(files_with(source) if source else [], [output])
     width, difference = export(network, output)
     if json:
         common.say_json({"file": str(output), "width": width, "difference": difference})

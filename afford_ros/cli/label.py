@@ -1,19 +1,20 @@
 """afford label"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from afford_ros.cli import common
 from afford_ros.errors import AffordError
+from afford_ros.io.files import refuse_overwriting
 
 
+@common.with_settings(*common.PICTURE_SETTINGS)
 def label(
     images: Annotated[list[str], typer.Argument(metavar="IMAGE...", show_default=False)],
     bank: common.BankFile = None,
     explored: common.Explored = None,
-    regions: common.Regions = "auto",
     depth: Annotated[
         Path | None, common.file_option(help="A 16-bit PNG in millimetres, aligned to the image.")
     ] = None,
@@ -23,37 +24,26 @@ def label(
     overlay: Annotated[
         Path | None, common.file_option(help="Save the overlay here; a folder for several images.")
     ] = None,
-    method: common.Method = "mcm",
-    neighbours: common.Neighbours = 20,
-    dimensions: common.Dimensions = 20,
-    threshold: common.Threshold = 0.0,
-    device: common.Device = "auto",
     json: common.Json = False,
+    **settings: Any,
 ) -> None:
     """Say what can be done with the objects in each picture."""
-    from afford_ros.images import load_depth, load_rgb, save_rgb
-    from afford_ros.overlay import draw_overlay
+    from afford_ros.bank.inputs import files_behind
+    from afford_ros.io.images import load_depth, load_rgb, save_rgb
+    from afford_ros.io.overlay import draw_overlay
     from afford_ros.scene.camera import Camera
 
     if depth and (not camera or len(images) > 1):
         raise AffordError("--depth needs --camera, and goes with one image")
     geometry = (load_depth(depth), Camera.load(camera)) if depth and camera else (None, None)
-    labeler = common.open_labeler(
-        bank,
-        explored,
-        regions,
-        device,
-        method=method,
-        neighbours=neighbours,
-        dimensions=dimensions,
-        threshold=threshold,
-    )
-    overlays = _overlay_paths(overlay, [common.path(name) for name in images])
-    common.refuse_overwriting([*map(common.path, images), depth], overlays)
+    paths = [common.path(name) for name in images]
+    overlays = _overlay_paths(overlay, paths)
+    refuse_overwriting([*paths, depth, camera, explored, *files_behind(bank)], overlays)
+    labeler = common.open_labeler(bank, explored, settings)
     failed = False
     for index, name in enumerate(images):
         try:
-            rgb = load_rgb(common.path(name))
+            rgb = load_rgb(paths[index])
             objects = labeler.label(rgb, *geometry)
         except AffordError as error:
             common.note(f"error: {error}")

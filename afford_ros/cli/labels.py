@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from afford_ros.cli import common
-from afford_ros.errors import AffordError
+from afford_ros.io.files import refuse_overwriting
 
 
 def _folder(help: str) -> Any:
@@ -37,14 +37,15 @@ def labels(
     json: common.Json = False,
 ) -> None:
     """Make a manifest from people's answers to "what can you do with this object?"."""
+    from afford_ros.io.datasets import files_below
+    from afford_ros.io.images import SUFFIXES
     from afford_ros.learning import answers
     from afford_ros.learning.parts import PARTS, draw_parts
     from afford_ros.learning.wordnet import DEBIAN, WordNet
 
-    if output.exists() and output.samefile(responses):
-        raise AffordError(f"--output would overwrite the answers in {responses}")
-    tally = answers.tally(responses, WordNet(wordnet or DEBIAN))
-    images = images or responses.with_name("images")
+    verbs, images = WordNet(wordnet or DEBIAN), images or responses.with_name("images")
+    refuse_overwriting([responses, *verbs.files, *files_below(images, SUFFIXES)], [output])
+    tally = answers.tally(responses, verbs)
     samples = answers.label_pictures(tally, images, top, min_categories)
     drawn = draw_parts(samples, seed)
     parts = [drawn[sample.annotation.category] for sample in samples]

@@ -8,11 +8,21 @@ from typing import Annotated, Any
 import typer
 
 from afford_ros.cli import common
+from afford_ros.config import Settings
 from afford_ros.errors import AffordError
+from afford_ros.io.files import refuse_overwriting
 
 GATE_FAILED = 3
+_VIDEO_SETTINGS = (
+    "hysteresis",
+    "search_interval",
+    "refresh_interval",
+    "track_timeout",
+    "depth_tolerance",
+)
 
 
+@common.with_settings(*common.PICTURE_SETTINGS, *_VIDEO_SETTINGS)
 def replay(
     bag: Annotated[
         Path, common.file_argument("BAG", "A rosbag2 folder, or a .mcap, .db3 or .bag file.")
@@ -54,22 +64,18 @@ def replay(
     ] = None,
     bank: common.BankFile = None,
     explored: common.Explored = None,
-    regions: common.Regions = "auto",
-    method: common.Method = "mcm",
-    neighbours: common.Neighbours = 20,
-    dimensions: common.Dimensions = 20,
-    threshold: common.Threshold = 0.0,
-    device: common.Device = "auto",
     json: common.Json = False,
+    **settings: Any,
 ) -> None:
     """Label every frame of a recording, and score the result."""
+    from afford_ros.bank.inputs import files_behind
     from afford_ros.evaluation.replay import answers, outputs
-    from afford_ros.evaluation.replay.bag import open_bag
     from afford_ros.evaluation.replay.gates import Gate
-    from afford_ros.evaluation.replay.moments import Span, moments
     from afford_ros.evaluation.replay.run import run
-    from afford_ros.evaluation.replay.topics import Topics, choose_topics
     from afford_ros.evaluation.replay.truth import from_table, from_topic
+    from afford_ros.io.bags.bag import open_bag
+    from afford_ros.io.bags.frames import Span, recorded_frames
+    from afford_ros.io.bags.topics import Topics, choose_topics
 
     gates = [Gate("--fail-under", fail_under)] if fail_under is not None else []
     gates += [Gate.from_baseline(baseline)] if baseline else []
@@ -78,14 +84,9 @@ def replay(
     if live and recorded:
         raise AffordError("give --live or --recorded, not both")
     table = common.path(truth) if common.path(truth).is_file() or "." in Path(truth).name else None
-    common.refuse_overwriting([bag, table, bank, explored, baseline], [frames, video, report])
+    inputs = [table, explored, baseline, *([bank] if recorded else files_behind(bank))]
+    _protect(bag, inputs, [output, frames, video, report])
     true = from_table(table) if table else from_topic if truth else None
-    settings = {
-        "method": method,
-        "neighbours": neighbours,
-        "dimensions": dimensions,
-        "threshold": threshold,
-    }
 
     with ExitStack() as stack:
         recording = stack.enter_context(open_bag(bag))
@@ -93,24 +94,17 @@ def replay(
             recording,
             Topics(topic, depth_topic, camera_info_topic, "" if table else truth, recorded),
         )
-        series = moments(recording, topics, Span(start, end, every))
-        labeler = (
-            None if recorded else common.open_labeler(bank, explored, regions, device, **settings)
-        )
+        series = recorded_frames(recording, topics, Span(start, end, every), Settings(**settings))
+        labeler = None if recorded else common.open_labeler(bank, explored, settings)
         if labeler is None:
             mode, source = "recorded", answers.as_recorded(series)
         elif live:
-            from afford_ros.ros.live import live as play
+            from afford_ros.testing.live import live as play
 
             files = {"bank": bank or "", "explored": explored or ""}
-            mode, source = (
-                "live",
-                play(
-                    series, bool(topics.depth), regions=regions, device=device, **files, **settings
-                ),
-            )
+            mode, source = "live", play(series, bool(topics.depth), **files, **settings)
         else:
-            mode, source = "offline", answers.offline(series, labeler)
+            mode, source = "offline", answers.offline(series, topics, labeler)
         writers = (
             (outputs.to_bag, output),
             (outputs.to_json_lines, frames),
@@ -125,15 +119,8 @@ def replay(
             "topic": topics.lead,
             "depth_topic": topics.depth,
         }
-        figures = run(
-            shown,
-            recording,
-            facts,
-            true,
-            labeler.knowledge.labels if labeler else (),
-            sinks,
-            report,
-        )
+        labels = labeler.labels if labeler else ()
+        figures = run(shown, recording, facts, true, labels, sinks, report)
 
     if json:
         common.say_json(figures)
@@ -142,6 +129,15 @@ def replay(
     if failures := [failure for gate in gates for failure in gate.failures(figures)]:
         common.note("\n".join(f"failed: {failure}" for failure in failures))
         raise typer.Exit(GATE_FAILED)
+
+
+def _protect(bag: Path, inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    from afford_ros.io.bags.bag import parts_of, would_be_part
+
+    refuse_overwriting([*parts_of(bag), *inputs], outputs)
+    for path in filter(None, outputs):
+        if bag.is_dir() and would_be_part(path, bag):
+            raise AffordError(f"{path} would become a part of the bag {bag}; name another file")
 
 
 def _say(figures: dict[str, Any]) -> None:

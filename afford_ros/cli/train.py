@@ -85,7 +85,9 @@ def _say(report: dict[str, Any]) -> None:
         ("part", "categories", "pictures", "accuracy", "baseline", "mAP", "baseline", "F1"),
         (
             (
-                *(part, report[part]["categories"], report[part]["images"]),
+                part,
+                report[part]["categories"],
+                report[part]["images"],
                 *(
                     f"{100 * row[figure]:.1f}"
                     for figure in ("accuracy", "map")

@@ -1,1 +1,1 @@
-"""Data sets, splits, metrics, bags and reports."""
+"""Splits, metrics, replay and reports."""

@@ -1,6 +1,6 @@
 """Scoring a method on a data set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,24 +9,28 @@ from typing import Any
 import numpy as np
 
 from afford_ros.arrays import Floats
-from afford_ros.backbones import DEFAULT, Backbone, backbone_for, load_backbone, require_fit
+from afford_ros.backbones import DEFAULT, Backbone, load_backbone, require_fit
+from afford_ros.backbones.profile import profile_for
 from afford_ros.bank import store
-from afford_ros.bank.build import reference_for
 from afford_ros.bank.contents import Bank, truth_of
-from afford_ros.bank.knowledge import Knowledge
+from afford_ros.bank.loaded import Snapshot
+from afford_ros.config import DEFAULTS, METHODS, Settings
+from afford_ros.descriptions import Description
 from afford_ros.errors import AffordError
 from afford_ros.evaluation.baselines import BASELINES
-from afford_ros.evaluation.datasets import Sample
 from afford_ros.evaluation.features import Embedded, Progress, embed_samples
 from afford_ros.evaluation.metrics import summarise
 from afford_ros.evaluation.splits import split
-from afford_ros.methods.decision import Decision, sigmoid
-from afford_ros.methods.gate import Reference
-from afford_ros.methods.settings import METHODS, Settings
+from afford_ros.io.datasets import Sample
+from afford_ros.labeler import Labeler
+from afford_ros.methods.decision import Decider, Decision
+from afford_ros.methods.fitting import fit_method
+from afford_ros.methods.space import FeatureSpace
 from afford_ros.threads import one_blas_thread
 
 _CHUNK = 64
-_DEFAULTS = Settings()
+Decide = Callable[[Sequence[Description]], list[Decision]]
+"""The pipeline's step of that name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +59,7 @@ class Plan:
 
     methods: Sequence[str] = ("mcm",)
     backbones: Sequence[str] = ()
-    settings: Settings = _DEFAULTS
-    device: str = "auto"
+    settings: Settings = DEFAULTS
     progress: Progress = lambda items, total, title: items
 
     def __post_init__(self) -> None:
@@ -67,65 +70,63 @@ class Plan:
     def against_bank(
         self, samples: Sequence[Sample], bank: Path | None, explored: Path | None = None
     ) -> list[Result]:
-        path = store.bank_path(bank)
-        with store.reading(path) as file:
-            contents = file.bank()
+        settings = dict(vars(self.settings))
+        settings.update(bank=bank, explored=explored, regions="whole")
+        labeler = Labeler(**settings)
+        backbone = labeler.backbone
         for name in self.backbones:
-            require_fit(contents.identity, load_backbone(name, self.device).identity, path)
-        backbone = backbone_for(contents.identity, path, self.device)
+            require_fit(backbone.identity, self._load(name).identity, labeler.bank)
         test, results = embed_samples(samples, backbone, self.progress), []
         for method in self.methods:
+            decide: Decide = labeler.decide
             if method in BASELINES:
-                decision = fit(contents, reference_for(backbone, contents.calibration), method)
+                with store.reading(labeler.bank) as file:
+                    decide = fit(file.bank(), labeler.profile.space, method)
             else:
-                knowledge = Knowledge(backbone, path, replace(self.settings, method=method))
-                knowledge.explored = explored
-                knowledge.refresh_explored()
-                decision = knowledge.current[0]
-            results.append(_result(backbone, method, test.samples, scores_of(decision, test)))
+                labeler.configure(method=method)
+            results.append(_result(backbone, method, test.samples, scores_of(decide, test)))
         return results
 
     def over_splits(self, samples: Sequence[Sample], kind: str, seed: int = 0) -> list[Result]:
         split([sample.annotation for sample in samples], kind, seed)  # refuse before the long part
         results = []
         for name in self.backbones or [DEFAULT]:
-            backbone = load_backbone(name, self.device)
-            data, reference = (
-                embed_samples(samples, backbone, self.progress),
-                reference_for(backbone, {}),
-            )
+            backbone = self._load(name)
+            data = embed_samples(samples, backbone, self.progress)
+            space = profile_for(backbone, self.settings.profile).space
             folds = split([sample.annotation for sample in data.samples], kind, seed)
             tested = [data.samples[row] for _, test in folds for row in test]
             for method in self.methods:
                 scores = []
                 for bank, test in folds:
-                    decision = fit(data[bank].as_bank(backbone), reference, method, self.settings)
-                    scores += scores_of(decision, data[test])
+                    decide = fit(data[bank].as_bank(backbone), space, method, self.settings)
+                    scores += scores_of(decide, data[test])
                 results.append(_result(backbone, method, tested, scores))
         return results
 
+    def _load(self, name: str) -> Backbone:
+        return load_backbone(name, self.settings.device, self.settings.models)
 
-def fit(bank: Bank, reference: Reference, method: str, settings: Settings = _DEFAULTS) -> Decision:
+
+def fit(bank: Bank, space: FeatureSpace, method: str, settings: Settings = DEFAULTS) -> Decide:
+    """Prepare a method or a baseline for a bank that is only in memory."""
     examples = bank.examples()
     if not examples.labels:
         raise AffordError("the bank has no labelled example")
     if method in BASELINES:
-        return Decision(BASELINES[method](examples), reference)
-    return Decision(replace(settings, method=method).fit(examples, reference, {}), reference)
+        decider = Decider(BASELINES[method](examples))
+    else:
+        decider = Decider(fit_method(examples, space, replace(settings, method=method)))
+    return Snapshot(0, examples.labels, decider).decide
 
 
-def scores_of(decision: Decision, test: Embedded) -> list[dict[str, float]]:
-    """Every label's score for each picture. An unknown thing's are all below 0.5."""
-    queries, scores = test.queries(), []
-    for start in range(0, len(queries), _CHUNK):
-        with one_blas_thread():
-            evidence, _ = decision.weigh(queries[start : start + _CHUNK])
-        familiarity = evidence.familiarity[:, None]
-        logits = np.where(
-            familiarity < 0, np.minimum(evidence.logits, familiarity), evidence.logits
-        )
-        scores += [dict(zip(evidence.labels, row, strict=True)) for row in sigmoid(logits).tolist()]
-    return scores
+def scores_of(decide: Decide, test: Embedded) -> list[dict[str, float]]:
+    """Every label's score for each picture."""
+    descriptions, decisions = test.descriptions(), []
+    with one_blas_thread():
+        for start in range(0, len(descriptions), _CHUNK):
+            decisions += decide(descriptions[start : start + _CHUNK])
+    return [dict(zip(one.labels, one.scores.tolist(), strict=True)) for one in decisions]
 
 
 def _result(

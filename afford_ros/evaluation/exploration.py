@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from afford_ros.backbones.profile import profile_of_bank
 from afford_ros.bank import store
+from afford_ros.config import DEFAULTS
 from afford_ros.methods.base import NO, Examples
 from afford_ros.methods.decision import sigmoid
-from afford_ros.methods.gate import Reference
-from afford_ros.methods.settings import Settings
+from afford_ros.methods.fitting import fit_method
 
 FOLDS = 8
+MIN_SCORE = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,9 @@ def missing_labels(path: Path | None, limit: int) -> list[Suggestion]:
     """
     with store.reading(store.bank_path(path)) as file:
         bank = file.bank()
-    reference = Reference.from_arrays(bank.calibration)
-    if reference is None:  # registrations alone
+    if not bank.annotations:  # registrations alone
         return []
+    space = profile_of_bank(bank.identity, file.path).space
     examples = bank.examples()
     objects = [row.instance or row.source for row in bank.annotations]
     folds = np.unique(objects, return_inverse=True)[1] % FOLDS
@@ -41,7 +43,7 @@ def missing_labels(path: Path | None, limit: int) -> list[Suggestion]:
         rest = Examples(
             examples.features[folds != fold], examples.labels, examples.truth[folds != fold]
         )
-        method = Settings().fit(rest, reference, {})
+        method = fit_method(rest, space, DEFAULTS)
         held_out = np.flatnonzero(labelled & (folds == fold))
         for rows in np.array_split(held_out, -(-len(held_out) // 64)):
             evidence = method.weigh(examples.features[rows])
@@ -56,5 +58,5 @@ def missing_labels(path: Path | None, limit: int) -> list[Suggestion]:
             float(scores[row, column]),
         )
         for row, column in best
-        if scores[row, column] >= 0.25
+        if scores[row, column] >= MIN_SCORE
     ]

@@ -16,13 +16,11 @@ from afford_ros.arrays import Floats, Ints
 from afford_ros.backbones import Backbone
 from afford_ros.backbones.weights import file_sha256
 from afford_ros.bank.contents import Bank
-from afford_ros.bank.edit import embedder_key
+from afford_ros.descriptions import Description, describe
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import Sample
-from afford_ros.files import cache_folder
-from afford_ros.images import load_rgb
-from afford_ros.methods.decision import Query
-from afford_ros.methods.likeness import colour_signature
+from afford_ros.io.datasets import Sample
+from afford_ros.io.files import cache_folder
+from afford_ros.io.images import load_rgb
 from afford_ros.threads import one_blas_thread
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
@@ -42,8 +40,8 @@ class Embedded:
             [self.samples[row] for row in rows], self.features[rows], self.colours[rows]
         )
 
-    def queries(self) -> list[Query]:
-        return list(map(Query, self.features, self.colours))
+    def descriptions(self) -> list[Description]:
+        return list(map(Description, self.features, self.colours))
 
     def as_bank(self, backbone: Backbone) -> Bank:
         return Bank(
@@ -73,7 +71,7 @@ def embed_samples(samples: Sequence[Sample], backbone: Backbone, progress: Progr
 
 def _embed_batch(batch: Sequence[Sample], backbone: Backbone) -> list[Floats | None]:
     """For each sample, its features followed by its colours."""
-    salt = f"{embedder_key(backbone.identity)} {backbone.precision}".encode()
+    salt = f"{backbone.identity.key} {backbone.precision}".encode()
     vectors: list[Floats | None] = [None] * len(batch)
     fresh = []
     with closing(_open_cache()) as cache, cache:
@@ -90,9 +88,9 @@ def _embed_batch(batch: Sequence[Sample], backbone: Backbone) -> list[Floats | N
                 _log.warning("left out: cannot read %s: %s", sample.path, error.strerror)
             except AffordError as error:
                 _log.warning("left out: %s", error)
-        features = backbone.embed([rgb for _, _, rgb in fresh])
-        for (row, key, rgb), feature in zip(fresh, features, strict=True):
-            vectors[row] = vector = np.concatenate([feature, colour_signature(rgb)])
+        described = describe(backbone, [rgb for _, _, rgb in fresh])
+        for (row, key, _), description in zip(fresh, described, strict=True):
+            vectors[row] = vector = np.concatenate([description.features, description.colours])
             cache.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?)", [key, vector.tobytes()])
     return vectors
 

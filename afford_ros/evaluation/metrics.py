@@ -8,8 +8,7 @@ import numpy as np
 
 from afford_ros.arrays import Floats
 from afford_ros.methods.base import UNCERTAIN, YES
-
-ACCEPTED = 0.5
+from afford_ros.methods.decision import ACCEPTED
 
 
 class Tally:
@@ -26,7 +25,7 @@ class Tally:
     ) -> int:
         """A label that is not in `scores` scores 0. Returns the picture's number of mistakes."""
         for label in {*scores, *true, *uncertain} - self._positives.keys():
-            self._positives[label], self._negatives[label] = Counter(), Counter({0.0: self._count})
+            self._positives[label], self._negatives[label] = Counter(), +Counter({0.0: self._count})
         for label in self._positives:
             if label in true or label not in uncertain:
                 (self._positives if label in true else self._negatives)[label][
@@ -79,12 +78,14 @@ def summarise(labels: Sequence[str], scores: Floats, truth: Floats) -> dict[str,
 
 
 def _average_precision(positives: Counter[float], negatives: Counter[float]) -> float | None:
-    """The mean, over the positives, of the precision at each one's score."""
+    """From how often each score was given to a picture with the label, and to one without."""
+    from sklearn.metrics import average_precision_score  # slow to import, and a replay may not ask
+
     if not positives:
         return None
-    ranked = sorted(positives + negatives, reverse=True)
-    true, false = (np.array([side[score] for score in ranked]) for side in (positives, negatives))
-    return float(np.average(true.cumsum() / (true + false).cumsum(), weights=true))
+    has_label = [True] * len(positives) + [False] * len(negatives)
+    scores, weights = [*positives, *negatives], [*positives.values(), *negatives.values()]
+    return float(average_precision_score(has_label, scores, sample_weight=weights))
 
 
 def _rates(tp: int, fp: int, fn: int, tn: int) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from afford_ros.arrays import Pixels
-from afford_ros.files import replacing
-from afford_ros.images import encode, fit
+from afford_ros.io.files import replacing
+from afford_ros.io.images import encode
+from afford_ros.pixels import fit
 
 PAGES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),

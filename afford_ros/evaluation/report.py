@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from sklearn.metrics import roc_curve
 
 from afford_ros.evaluation.experiment import Result
-from afford_ros.evaluation.metrics import ACCEPTED
 from afford_ros.evaluation.pages import figure_address, picture_address, write_page
-from afford_ros.images import load_rgb
-from afford_ros.methods.base import NO, YES
-from afford_ros.methods.thresholds import roc_curve
+from afford_ros.io.images import load_rgb
+from afford_ros.methods.base import NO, UNCERTAIN, YES
+from afford_ros.methods.decision import ACCEPTED
 
 PICTURES, CURVES, _COLUMNS = 12, 60, 5
 
@@ -34,11 +34,11 @@ def _curves(result: Result) -> str:
     rows = -(-len(columns) // _COLUMNS)
     figure = Figure(figsize=(2.1 * _COLUMNS, 2.1 * rows + 0.3), layout="constrained")
     for place, column in enumerate(columns, 1):
-        label, distances = result.labels[column], 1 - result.scores[:, column]
-        _, false, true = roc_curve(*(distances[truth[:, column] == side] for side in (YES, NO)))
+        label, certain = result.labels[column], truth[:, column] != UNCERTAIN
+        false, true, _ = roc_curve(truth[certain, column] == YES, result.scores[certain, column])
         chosen = result.figures["per_label"][label]
         axes = figure.add_subplot(rows, _COLUMNS, place)
-        axes.plot([0, *false], [0, *true])
+        axes.plot(false, true)
         axes.plot(chosen["fpr"], chosen["tpr"], "o", color="red")
         axes.set_title(label, parse_math=False)
     figure.supxlabel("False positive rate")

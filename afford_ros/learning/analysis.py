@@ -1,22 +1,26 @@
 """An analysis of checkpoints, backbones and banks, from their names to one page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from afford_ros.backbones import Backbone, backbone_for, load_backbone
+from afford_ros.backbones import Backbone, backbone_files, backbone_for, load_backbone
 from afford_ros.bank import store
 from afford_ros.bank.contents import Bank
+from afford_ros.bank.inputs import files_behind
+from afford_ros.config import Settings
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import Sample, load_dataset
 from afford_ros.evaluation.experiment import Plan
 from afford_ros.evaluation.features import Progress, embed_samples
+from afford_ros.io.datasets import Sample, dataset_files, load_dataset
+from afford_ros.io.files import refuse_overwriting
 from afford_ros.labels import normalise_labels
 from afford_ros.learning.analysis_page import Balance, write_analysis
-from afford_ros.learning.names import as_checkpoint
+from afford_ros.learning.names import as_checkpoint, files_with
 from afford_ros.learning.oversampling import oversample
 from afford_ros.learning.parts import TRAIN
 from afford_ros.learning.recipe import Recipe
@@ -47,9 +51,7 @@ class Analysis:
         names = list(dict.fromkeys(self.subjects))
         checkpoints = [path for name in names if (path := as_checkpoint(name))]
         others = [name for name in names if not as_checkpoint(name)]
-        for source in (*checkpoints, *others, self.dataset):
-            if source and Path(source).expanduser().resolve() == page.resolve():
-                raise AffordError(f"--output would overwrite {source}")
+        refuse_overwriting(_subject_files(checkpoints, others), [page])
         if self.units and not checkpoints:
             raise AffordError("--unit needs a checkpoint: backbones and banks have no output units")
         if not (self.dataset or checkpoints):
@@ -59,6 +61,8 @@ class Analysis:
         backbones = {name: self._backbone(name) for name in others}
         first = next(iter(classifiers.values()), None)
         dataset, samples = self._samples(first)
+        table = self.table or (Path(first.table) if first and first.table else None)
+        refuse_overwriting(dataset_files(dataset, table, samples), [page])
         trained_on = {
             name for one in classifiers.values() for name in one.parts if one.parts[name] == TRAIN
         }
@@ -106,12 +110,24 @@ class Analysis:
         features = embed_samples(study.samples, backbone, self.progress).features
         if not (path := _as_bank(name)):
             return View(Path(name).name, features)
-        plan = Plan(device=self.device, progress=self.progress)
+        plan = Plan(settings=Settings(device=self.device), progress=self.progress)
         [result] = plan.against_bank(study.samples, path)
         predictions = Predictions.by_name(
             "MCM with this bank", np.arange(len(features)), result.labels, result.scores, study
         )
         return View(path.name, features, predictions=predictions)
+
+
+def _subject_files(checkpoints: Sequence[Path], others: Sequence[str]) -> Iterator[Path]:
+    for checkpoint in checkpoints:
+        yield from files_with(checkpoint)
+    for name in others:
+        if bank := _as_bank(name):
+            yield bank
+            with suppress(AffordError):  # its own examples can be analysed without its backbone
+                yield from files_behind(bank)
+        else:
+            yield from backbone_files(name)
 
 
 def _load(checkpoints: Sequence[Path]) -> dict[Path, "Classifier"]:

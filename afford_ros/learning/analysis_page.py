@@ -11,8 +11,8 @@ from jinja2 import ChoiceLoader, FileSystemLoader
 from afford_ros.arrays import Bools, Floats, Ints
 from afford_ros.evaluation.metrics import summarise
 from afford_ros.evaluation.pages import PAGES, picture_address
-from afford_ros.files import replacing
-from afford_ros.images import load_rgb
+from afford_ros.io.files import replacing
+from afford_ros.io.images import load_rgb
 from afford_ros.learning import charts, measures, spaces
 from afford_ros.learning.oversampling import imbalance
 from afford_ros.learning.study import Predictions, Study, View

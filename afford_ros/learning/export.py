@@ -10,7 +10,7 @@ import torch
 from afford_ros import samples
 from afford_ros.backbones.onnx_file import METADATA_KEY, OnnxBackbone
 from afford_ros.errors import AffordError
-from afford_ros.files import replacing
+from afford_ros.io.files import replacing
 from afford_ros.learning.models import Network, features_of
 
 TOLERANCE = 1e-3

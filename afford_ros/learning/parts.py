@@ -8,8 +8,8 @@ import numpy as np
 
 from afford_ros.bank.contents import Annotation
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import Sample
-from afford_ros.evaluation.tables import read_table
+from afford_ros.io.datasets import Sample
+from afford_ros.io.tables import read_table
 
 PARTS = TRAIN, VALIDATION, TEST = "train", "validation", "test"
 HELD_OUT = 0.15

@@ -14,9 +14,10 @@ from torch.utils.data import DataLoader
 from afford_ros.arrays import Floats, Ints, Pixels
 from afford_ros.backbones.onnx_file import Preprocessing
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import Sample
 from afford_ros.evaluation.features import Progress
-from afford_ros.images import load_rgb, pad_to_square
+from afford_ros.io.datasets import Sample
+from afford_ros.io.images import load_rgb
+from afford_ros.pixels import pad_to_square
 
 MEMORY = 2 * 10**9
 """Bytes of decoded pictures to keep. The rest are decoded again whenever they are needed."""

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from afford_ros.errors import AffordError
-from afford_ros.files import replacing
+from afford_ros.io.files import replacing
 from afford_ros.learning.classifier import read_trained
 from afford_ros.learning.names import BEST, LAST, REPORT
 from afford_ros.learning.recipe import Recipe

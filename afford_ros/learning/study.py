@@ -11,8 +11,8 @@ import numpy as np
 from afford_ros.arrays import Bools, Floats, Ints, Pixels
 from afford_ros.bank.contents import Annotation, truth_of
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import Sample
-from afford_ros.images import load_rgb
+from afford_ros.io.datasets import Sample
+from afford_ros.io.images import load_rgb
 from afford_ros.learning.parts import group_of
 from afford_ros.methods.base import YES
 

@@ -15,12 +15,13 @@ import torch
 from afford_ros.arrays import Floats, Ints
 from afford_ros.bank.contents import truth_of
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.datasets import load_dataset
 from afford_ros.evaluation.features import Progress
+from afford_ros.io.datasets import dataset_files, load_dataset
+from afford_ros.io.files import refuse_overwriting
 from afford_ros.learning import measures
 from afford_ros.learning.classifier import Classifier, read_trained, starting_network
 from afford_ros.learning.models import features_of
-from afford_ros.learning.names import BEST
+from afford_ros.learning.names import BEST, run_files
 from afford_ros.learning.oversampling import oversample
 from afford_ros.learning.parts import PARTS, TRAIN, VALIDATION, group_of, parts_for
 from afford_ros.learning.pictures import Pictures
@@ -69,6 +70,9 @@ class _Run:
         self.job, self.recipe, self.world, self.folder = job, recipe, world, folder
         self.progress = _silent if world.rank else job.progress
         samples = load_dataset(job.dataset, job.table)
+        inputs = [*dataset_files(job.dataset, job.table, samples)]
+        inputs += [Path(recipe.checkpoint)] if recipe.checkpoint else []
+        refuse_overwriting(inputs, run_files(job.folder))
         parts = parts_for(job.dataset, samples, recipe.seed)
         network = starting_network(recipe)
         width = features_of(network, [np.zeros((8, 8, 3), np.uint8)]).shape[1]

@@ -6,10 +6,7 @@ from pathlib import Path
 from afford_ros.errors import AffordError
 
 DEBIAN = Path("/usr/share/wordnet")
-_ENDINGS = (
-    *(("s", ""), ("ies", "y"), ("es", "")),
-    *(("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")),
-)
+_ENDINGS = (("s", ""), ("ies", "y"), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 """WordNet's rules for regular verbs, in the order that they are tried."""
 _OPENING = re.compile(
     r"^(?:(?:you|i|we|one|it|they) (?:can|could|would|may) )?(?:be )?"
@@ -25,6 +22,7 @@ class WordNet:
     def __init__(self, folder: Path = DEBIAN) -> None:
         if (folder / "dict").is_dir():  # Princeton's archive
             folder /= "dict"
+        self.files = [folder / name for name in ("index.verb", "index.noun", "verb.exc")]
         self._verbs = {line[0] for line in _lines(folder / "index.verb") if line[1] == "v"}
         self._nouns = {line[0] for line in _lines(folder / "index.noun")}
         self._irregular = {line[0]: line[1:] for line in _lines(folder / "verb.exc")}

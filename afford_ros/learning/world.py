@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import torch
 from torch import distributed
 
-from afford_ros.backbones.runtime import DEVICES
+from afford_ros.config import DEVICES
 from afford_ros.errors import AffordError
 
 T = TypeVar("T")

@@ -16,7 +16,11 @@ REJECTED = -30.0
 def truth_table(
     labels: Sequence[str], rows: Sequence[tuple[Iterable[str], Iterable[str]]]
 ) -> Floats:
-    """NO, UNCERTAIN or YES for each (affordances, uncertain) row and label: (rows, labels)."""
+    """Tabulate which pictures have which labels.
+
+    Each of `rows` is a picture's (affordances, uncertain). Returns NO, UNCERTAIN or YES for each,
+    (rows, labels).
+    """
     column = {label: index for index, label in enumerate(labels)}
     table = np.full((len(rows), len(labels)), NO, np.float32)
     for row, (certain, uncertain) in zip(table, rows, strict=True):
@@ -49,14 +53,17 @@ class Evidence:
 
 class Method(Protocol):
     def weigh(self, queries: Floats) -> Evidence:
-        """`queries` is (q, d), unnormalised."""
+        """Weigh every label for each of `queries`, which is (q, d) and unnormalised."""
 
     def following(self, registered: Examples) -> "Method":
         """This method as it is once `registered` has been added to its bank."""
 
 
 def neighbourhood_grams(queries: Floats, neighbours: Floats) -> Floats:
-    """Gram matrices of [query; neighbours]: (q, d) and (q, g, n, d) to (q, g, 1 + n, 1 + n)."""
+    """Compute the Gram matrix of each query with each of its g groups of n neighbours.
+
+    `queries` is (q, d) and `neighbours` (q, g, n, d). Returns (q, g, 1 + n, 1 + n), query first.
+    """
     count, groups, size, width = neighbours.shape
     points = np.empty((count, groups, 1 + size, width))
     points[:, :, 0], points[:, :, 1:] = queries[:, None], neighbours

@@ -49,7 +49,7 @@ class ClusterMethod(ABC):
 
     @abstractmethod
     def angles(self, queries: Floats) -> Floats:
-        """(q, d) to (q, labels)."""
+        """Measure the angle from each of `queries` (q, d) to each cluster. Returns (q, labels)."""
 
     @abstractmethod
     def _prepare(self, changed: Iterable[str]) -> None:

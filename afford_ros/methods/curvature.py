@@ -30,14 +30,14 @@ def curvature_angle(query: ArrayLike, neighbours: ArrayLike) -> float:
 
 
 def paper_angles(gram: Floats) -> Floats:
-    """Equation 14, (...)."""
+    """Compute equation 14 for each Gram matrix. Returns radians, (...)."""
     with_query = _root_spectrum(gram)[..., 1:]
     without = _root_spectrum(gram[..., 1:, 1:])
     return _angle(_agreement(gram), (with_query * without).sum(axis=-1))
 
 
 def bures_angles(gram: Floats) -> Floats:
-    """Equation 14 with the traces as its denominator, (...).
+    """Compute equation 14 with the traces as its denominator. Returns radians, (...).
 
     The paper's angle folds back to 0 for a query far from a sparse neighbourhood. This one doesn't.
     """

@@ -3,6 +3,7 @@
 import numpy as np
 
 from afford_ros.arrays import Floats, Ints, unit
+from afford_ros.config import McmSettings
 from afford_ros.methods.base import (
     NO,
     REJECTED,
@@ -18,21 +19,12 @@ from afford_ros.methods.gate import Gate
 from afford_ros.methods.neighbours import Groups
 from afford_ros.methods.scan import Scan
 
-NEIGHBOURS = 5
-"""Examples in each of a label's two neighbourhoods: with the label, and without it."""
-VOTERS = 48
-ANGLE_REACH, VOTE_REACH, PEER_REACH = 0.2, 0.06, 0.1
-"""A neighbour's weight falls by e for each such step down in cosine."""
-OWN_CLOSENESS, DISSENT_COST = 0.6, 0.2
-"""An example counts as its own peer at this cosine, and loses this much if its peers disagree."""
-MARGIN_WEIGHT, VOTE_WEIGHT = 5.0, 0.35
-"""Logits per radian of margin, and per logit of the vote."""
-DOUBTFUL = 0.95
-"""A label that this share of the vote is uncertain of is at most a candidate."""
-
 
 class Mcm:
-    def __init__(self, examples: Examples, calibration: Calibration, gate: Gate) -> None:
+    def __init__(
+        self, examples: Examples, calibration: Calibration, gate: Gate, settings: McmSettings
+    ) -> None:
+        self._settings = settings
         self._labels, self._calibration, self._gate = examples.labels, calibration, gate
         self._originals = unit(examples.features[calibration.voters]).astype(np.float16)
         self._points = calibration.project(examples.features[calibration.voters])
@@ -42,18 +34,20 @@ class Mcm:
         self._scan = Scan(self._points) if len(self._points) else None
 
     def weigh(self, queries: Floats) -> Evidence:
-        labels = self._labels
+        labels, settings = self._labels, self._settings
         if self._scan is None:
             nothing = np.full((len(queries), len(labels)), REJECTED)
             return Evidence(labels, nothing, nothing * 0, np.full(len(queries), REJECTED))
         points = self._calibration.project(queries)
         closeness = self._scan.products(points)
-        voters = self._everyone.nearest(closeness, min(VOTERS, len(self._points)))[:, 0]
-        groups = self._with_and_without.nearest(closeness, NEIGHBOURS)
+        voters = self._everyone.nearest(closeness, min(settings.voters, len(self._points)))[:, 0]
+        groups = self._with_and_without.nearest(closeness, settings.neighbours)
         angles, rival_angles = np.split(self._angles(points, groups), 2, axis=1)
-        share, doubt = self._vote(points, voters)
-        logits = MARGIN_WEIGHT * (rival_angles - angles) + VOTE_WEIGHT * np.log(share / (1 - share))
-        logits = np.minimum(logits, (DOUBTFUL - doubt) / (1 - DOUBTFUL))
+        share, uncertain = self._vote(points, voters)
+        logits = settings.margin_weight * (rival_angles - angles)
+        logits += settings.vote_weight * np.log(share / (1 - share))
+        ceiling = (settings.max_uncertain - uncertain) / (1 - settings.max_uncertain)
+        logits = np.minimum(logits, ceiling)
         alike = self._originals[voters].astype(np.float32)
         return Evidence(labels, logits, angles, self._gate.familiarity(queries, alike))
 
@@ -64,7 +58,7 @@ class Mcm:
     def _angles(self, points: Floats, groups: Ints) -> Floats:
         """The angle to each group, (q, groups). Each weighs as much as the query, however few."""
         gram = neighbourhood_grams(points, self._points[groups])
-        weights = np.exp(gram[..., 0, 1:] / ANGLE_REACH) * (groups >= 0)
+        weights = np.exp(gram[..., 0, 1:] / self._settings.angle_temperature) * (groups >= 0)
         roots = np.ones(gram.shape[:3])
         roots[..., 1:] = np.sqrt(weights / (weights.sum(axis=2, keepdims=True) + 1e-30))
         return bures_angles(gram * roots[..., :, None] * roots[..., None, :])
@@ -74,15 +68,15 @@ class Mcm:
 
         Voters that are likely mislabelled count less.
         """
-        points, truth = self._points[voters], self._truth[voters]
+        settings, points, truth = self._settings, self._points[voters], self._truth[voters]
         among = points @ points.swapaxes(1, 2)
-        np.einsum("qii->qi", among)[:] = OWN_CLOSENESS
-        dissent = np.abs(_softmax(among / PEER_REACH) @ truth - truth).max(axis=2)
-        near = (points @ queries[..., None])[..., 0] - DISSENT_COST * dissent
-        weights = _softmax(near / VOTE_REACH)[:, None]
-        return np.clip(weights @ truth, 1e-3, 1 - 1e-3)[:, 0], (weights @ (truth == UNCERTAIN))[
-            :, 0
-        ]
+        np.einsum("qii->qi", among)[:] = settings.self_similarity
+        disagreement = np.abs(_softmax(among / settings.peer_temperature) @ truth - truth)
+        cosines = (points @ queries[..., None])[..., 0]
+        cosines -= settings.disagreement_penalty * disagreement.max(axis=2)
+        weights = _softmax(cosines / settings.vote_temperature)[:, None]
+        share = np.clip(weights @ truth, settings.min_vote, 1 - settings.min_vote)
+        return share[:, 0], (weights @ (truth == UNCERTAIN))[:, 0]
 
 
 def _softmax(values: Floats) -> Floats:

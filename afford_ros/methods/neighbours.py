@@ -43,9 +43,10 @@ class Groups:
         self._barred = np.where(member[self._blocks[:, 0]].T, 0, far).astype(np.float32)
 
     def nearest(self, closeness: Floats, count: int) -> Ints:
-        """From (q, examples), each group's closest members in no order: (q, groups, <= count).
+        """Find each group's closest members, in no order.
 
-        Places that a group can't fill hold -1. An example at -inf is never chosen.
+        `closeness` is (q, examples); an example at -inf is never chosen. Returns their rows,
+        (q, groups, at most count), with -1 in the places that a group can't fill.
         """
         # A block's empty slots hold -1, and so read this last column.
         closeness = np.concatenate(

@@ -39,11 +39,10 @@ class Scan:
         )
 
     def products(self, queries: Floats) -> Floats:
-        """(q, d) to (q, n)"""
+        """Multiply each of `queries` (q, d) with every point. Returns (q, n)."""
         steps, scales = _quantise(queries, 127)
-        products: Floats = self._session.run(None, {"queries": (steps + 128).astype(np.uint8)})[
-            0
-        ].astype(np.float32)
+        (whole,) = self._session.run(None, {"queries": (steps + 128).astype(np.uint8)})
+        products: Floats = whole.astype(np.float32)
         products *= self._scales.T
         products *= scales
         return products

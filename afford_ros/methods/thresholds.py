@@ -6,26 +6,31 @@ from afford_ros.arrays import Floats
 from afford_ros.methods.base import REJECTED, Evidence
 
 
-def roc_curve(positives: Floats, negatives: Floats) -> tuple[Floats, Floats, Floats]:
-    """Thresholds, and the FPR and TPR of accepting the angles up to each."""
-    angles = np.unique(np.concatenate([positives, negatives]))
-    thresholds = np.append((angles[:-1] + angles[1:]) / 2, angles[-1:])
-    false, true = (
-        np.searchsorted(np.sort(group), thresholds, side="right") / max(len(group), 1)
-        for group in (negatives, positives)
-    )
-    return thresholds, false, true
-
-
 def corner_threshold(positives: Floats, negatives: Floats) -> float:
-    """The angle that minimises equation 7, or NaN without positives."""
+    """Find the angle that minimises equation 7, halfway between two of the examples' angles.
+
+    `positives` and `negatives` are the angles of the examples with a label and without it.
+    Returns NaN without positives.
+    """
+    from sklearn.metrics import roc_curve  # slow to import, and the default method doesn't need it
+
     if not len(positives):
         return np.nan
-    thresholds, false, true = roc_curve(positives, negatives)
-    return float(thresholds[np.hypot(1 - true, false).argmin()])
+    angles = np.concatenate([positives, negatives])
+    if len(negatives):
+        has_label = np.arange(len(angles)) < len(positives)
+        false, true, scores = roc_curve(has_label, -angles, drop_intermediate=False)
+        largest = -scores[1 + np.hypot(1 - true, false)[1:].argmin()]  # the first accepts nothing
+    else:
+        largest = positives.max()
+    beyond = angles[angles > largest]
+    return float((largest + beyond.min()) / 2 if len(beyond) else largest)
 
 
 def thresholded(labels: tuple[str, ...], angles: Floats, thresholds: Floats) -> Evidence:
-    """Accept angles (q, labels) up to thresholds (labels,): the score is t / (t + angle)."""
+    """Accept each label up to its threshold, with the score threshold / (threshold + angle).
+
+    `angles` is (q, labels) and `thresholds` (labels,).
+    """
     logits = np.nan_to_num(np.log((thresholds + 1e-12) / (angles + 1e-12)), nan=REJECTED)
     return Evidence(labels, logits, angles, logits.max(axis=1, initial=REJECTED))

@@ -1,1 +1,1 @@
-"""The ROS 2 node. Nothing outside this package imports rclpy."""
+"""The ROS 2 node."""

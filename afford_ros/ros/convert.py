@@ -1,7 +1,6 @@
 """Our types as ROS messages and back."""
 
 import array
-import math
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
@@ -12,10 +11,9 @@ from sensor_msgs.msg import CameraInfo, Image, RegionOfInterest
 from std_msgs.msg import Header
 
 from afford_ros.arrays import Box
-from afford_ros.messages import encode_array
+from afford_ros.io.messages import encode_array
 from afford_ros.objects import LabelledObject, paint_mask
 from afford_ros.scene.camera import Camera
-from afford_ros.scene.region import Region
 
 _ENCODINGS = {("uint8", 3): "rgb8", ("uint16", 2): "mono16", ("float32", 2): "32FC1"}
 
@@ -66,32 +64,3 @@ def to_camera_info(header: Header, camera: Camera) -> CameraInfo:
         d=list(camera.distortion),
         k=[camera.fx, 0.0, camera.cx, 0.0, camera.fy, camera.cy, 0.0, 0.0, 1.0],
     )
-
-
-def from_detections(message: Any, shape: Sequence[int]) -> list[Region]:
-    """The boxes of a Detection2DArray, upright and cut to the frame. Any outside are dropped."""
-    regions = []
-    for detection in message.detections:
-        centre, size = (
-            detection.bbox.center,
-            np.array([detection.bbox.size_x, detection.bbox.size_y]),
-        )
-        middle = np.array([centre.position.x, centre.position.y])
-        if not np.isfinite([*middle, *size, centre.theta]).all():
-            continue
-        half = (abs(math.cos(centre.theta)) * size + abs(math.sin(centre.theta)) * size[::-1]) / 2
-        (left, top), (right, bottom) = (
-            np.clip([middle - half, middle + half], 0, shape[1::-1]).round().astype(int).tolist()
-        )
-        if right > left and bottom > top:
-            best = max(
-                (result.hypothesis for result in detection.results),
-                key=lambda h: h.score,
-                default=None,
-            )
-            regions.append(
-                Region(
-                    (left, top, right - left, bottom - top), class_id=best.class_id if best else ""
-                )
-            )
-    return regions

@@ -1,14 +1,18 @@
 """The node's subscriptions, with the QoS that their publishers offer."""
 
+import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
+from afford_ros.config import Settings
 from afford_ros.errors import AffordError
+from afford_ros.io.decoding import DepthTopics
 from afford_ros.ros.inbox import Inbox
 
 SILENCE = 5.0
@@ -20,15 +24,22 @@ class MatchedSubscription:
     frames. So this is reliable exactly when every publisher is, and likewise for latching."""
 
     def __init__(
-        self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None], depth: int = 1
+        self,
+        node: Node,
+        group: Any,
+        kind: Any,
+        topic: str,
+        callback: Callable[[Any], None],
+        depth: int = 1,
     ) -> None:
         self._node, self._kind, self._callback, self._depth = node, kind, callback, depth
+        self._group = group
         self.topic: str = node.resolve_topic_name(topic)
         self._subscription: Any = None
         self.reliable, self._latched = True, False
         self.publishers = 0
 
-    def look(self) -> None:
+    def match_qos(self) -> None:
         """Read the graph, and subscribe again if the publishers have changed their QoS."""
         offers = [
             info.qos_profile
@@ -54,7 +65,7 @@ class MatchedSubscription:
                 else DurabilityPolicy.VOLATILE,
             )
             self._subscription = self._node.create_subscription(
-                self._kind, self.topic, self._callback, qos
+                self._kind, self.topic, self._callback, qos, callback_group=self._group
             )
         elif not wanted and self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
@@ -72,24 +83,32 @@ def detection_type() -> Any:
 
 
 class Inputs:
-    def __init__(self, node: Node, detections: bool) -> None:
-        self._node = node
-        self.inbox = inbox = Inbox()
-        self.raw = MatchedSubscription(node, Image, "image_raw", self._put_image)
-        self.compressed = MatchedSubscription(
-            node, CompressedImage, f"{self.raw.topic}/compressed", self._put_image
+    """Its callbacks run in `group`. Another thread may close it."""
+
+    def __init__(self, node: Node, group: Any, settings: Settings) -> None:
+        self._node, self._lock, self._closed = node, threading.Lock(), False
+        kinds = {"detections": detection_type()} if settings.regions == "detections" else {}
+        self.inbox = inbox = Inbox(settings, kinds)
+        subscribe = partial(MatchedSubscription, node, group)
+        self.raw = subscribe(Image, "image_raw", self._put_image)
+        self.compressed = subscribe(
+            CompressedImage, f"{self.raw.topic}/compressed", self._put_image
         )
-        self.depth = MatchedSubscription(node, Image, "depth", inbox.put_depth, depth=3)
-        self.info = MatchedSubscription(node, CameraInfo, "camera_info", inbox.put_camera_info)
-        self._optional = [self.depth, self.info]
-        if detections:
-            self._optional.append(
-                MatchedSubscription(
-                    node, detection_type(), "detections", inbox.put_detections, depth=10
-                )
-            )
-        inbox.wants_detections = detections
+        self.depth = subscribe(Image, "depth", self._put_depth, depth=3)
+        self.info = subscribe(CameraInfo, "camera_info", inbox.put_camera_info)
+        self._stamped = [
+            subscribe(kind, name, partial(inbox.put_stamped, name), depth=10)
+            for name, kind in kinds.items()
+        ]
+        self._optional = [self.depth, self.info, *self._stamped]
+        self._had_depth = False
         self.follow_graph()
+
+    @property
+    def depth_topics(self) -> DepthTopics | None:
+        """None for a camera that has never offered depth."""
+        expected = self._had_depth or self.depth.publishers
+        return DepthTopics(self.depth.topic, self.info.topic) if expected else None
 
     @property
     def colour(self) -> MatchedSubscription:
@@ -99,17 +118,22 @@ class Inputs:
         )
 
     def follow_graph(self) -> None:
-        for subscription in self.raw, self.compressed, *self._optional:
-            subscription.look()
-        # Callbacks run in this order, so a frame's companions are in before the frame is.
-        for subscription in *self._optional, self.raw:
-            subscription.listen(True)
-        self.compressed.listen(self.colour is self.compressed)
-        self.inbox.wants_depth = self.depth.publishers > 0
+        with self._lock:
+            if self._closed:
+                return
+            for subscription in self.raw, self.compressed, *self._optional:
+                subscription.match_qos()
+            # Callbacks run in this order, so a frame's other messages are in before the frame is.
+            for subscription in *self._optional, self.raw:
+                subscription.listen(True)
+            self.compressed.listen(self.colour is self.compressed)
+            self.inbox.expects_depth = self.depth.publishers > 0
 
     def close(self) -> None:
-        for subscription in self.raw, self.compressed, *self._optional:
-            subscription.listen(False)
+        with self._lock:
+            self._closed = True
+            for subscription in self.raw, self.compressed, *self._optional:
+                subscription.listen(False)
         self.inbox.close()
 
     def complaint(self) -> str | None:
@@ -117,8 +141,8 @@ class Inputs:
         now = time.monotonic()
         if now - self.inbox.last_put > SILENCE:
             return f"no frame for {SILENCE:g} seconds: {self._why_silent()}"
-        if self.inbox.wants_detections and now - self.inbox.last_taken > SILENCE:
-            return f"frames arrive, but {self._optional[-1].topic} has nothing with their stamps"
+        if self._stamped and now - self.inbox.last_taken > SILENCE:
+            return f"frames arrive, but {self._stamped[0].topic} has nothing with their stamps"
         return None
 
     def _why_silent(self) -> str:
@@ -141,13 +165,16 @@ class Inputs:
             return f"{colour.topic} has a publisher, but it sends nothing"
         return (
             f"{colour.topic} has a best-effort publisher, whose large frames are probably being "
-            f"lost. "
-            "Make it reliable, or start the camera with FASTRTPS_DEFAULT_PROFILES_FILE set to "
-            "afford_ros's config/fastdds_large_images.xml"
+            "lost. Make it reliable, or start the camera with FASTRTPS_DEFAULT_PROFILES_FILE set "
+            "to afford_ros's config/fastdds_large_images.xml"
         )
 
+    def _put_depth(self, depth: Any) -> None:
+        self._had_depth = True
+        self.inbox.put_depth(depth)
+
     def _put_image(self, image: Any) -> None:
-        if not self.inbox.wants_depth:
-            # Depth that has just started may be newer than the last look at the graph.
-            self.inbox.wants_depth = self._node.count_publishers(self.depth.topic) > 0
+        if not self.inbox.expects_depth:
+            # Depth that has just started may be newer than the last check of the graph.
+            self.inbox.expects_depth = self._node.count_publishers(self.depth.topic) > 0
         self.inbox.put_image(image)

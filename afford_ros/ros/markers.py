@@ -7,8 +7,8 @@ from geometry_msgs.msg import Pose, Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from afford_ros.io.overlay import colour_of
 from afford_ros.objects import LabelledObject
-from afford_ros.overlay import colour_of
 
 
 def to_markers(array: Any, objects: Sequence[LabelledObject]) -> MarkerArray:

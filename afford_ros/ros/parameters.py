@@ -1,133 +1,66 @@
-"""The node's parameters, each declared once. `reference` writes docs/node.md's table."""
+"""The settings as ROS parameters. `reference` writes docs/node.md's table."""
 
 import difflib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
-from afford_ros.backbones.runtime import DEVICES
+from afford_ros.config import PARAMETERS, Settings
 from afford_ros.errors import AffordError
-from afford_ros.labeler import REGIONS
-from afford_ros.methods.settings import BOUNDS, METHODS, Settings
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    default: str | int | float
-    description: str
-    choices: tuple[str, ...] = ()
-    live: bool = False
-    """Whether it can be set while the node runs. No request may name a file, so paths can't."""
-
-    @property
-    def rule(self) -> str:
-        if self.choices:
-            return f"one of {', '.join(self.choices)}"
-        if isinstance(self.default, str):
-            return "a path"
-        kind = "a whole number" if isinstance(self.default, int) else "a number"
-        return "{} from {:g} to {:g}".format(kind, *BOUNDS[self.name])
-
-    def checked(self, given: object) -> Any:
-        if isinstance(given, str) and isinstance(self.default, str):
-            text = given.strip().lower() if self.choices else given.strip()
-            if not self.choices or text in self.choices:
-                return text
-        elif isinstance(given, int | float) and not isinstance(given, bool) and self.name in BOUNDS:
-            low, high = BOUNDS[self.name]
-            if low <= given <= high and type(self.default)(given) == given:
-                return type(self.default)(given)
-        raise AffordError(f"the parameter {self.name} is {given!r}; it must be {self.rule}")
-
-
-PARAMETERS = {
-    parameter.name: parameter
-    for parameter in (
-        Parameter("bank", "", "The bank file. Empty means the starter bank."),
-        Parameter(
-            "explored",
-            "",
-            "The file that registrations go to. Empty means "
-            "$ROS_HOME/afford_ros/NAMESPACE/explored.bank.",
-        ),
-        Parameter(
-            "models",
-            "",
-            "A folder of backbones, for a robot that is never online. Empty means $AFFORD_MODELS, "
-            "or else the hub.",
-        ),
-        Parameter("device", "auto", "Where the backbone runs.", DEVICES),
-        Parameter(
-            "regions",
-            "auto",
-            "Find the objects, take the frame as one, or take a detector's boxes.",
-            REGIONS,
-            live=True,
-        ),
-        Parameter("method", Settings.method, "How labels are decided.", METHODS, live=True),
-        Parameter(
-            "neighbours",
-            Settings.neighbours,
-            "Neighbours for each label, for mcm-paper.",
-            live=True,
-        ),
-        Parameter(
-            "dimensions",
-            Settings.dimensions,
-            "Dimensions of each label's subspace, for spm.",
-            live=True,
-        ),
-        Parameter(
-            "threshold",
-            Settings.threshold,
-            "The largest angle in radians for mcm-paper, or the least ratio for spm. 0 finds one "
-            "for each label.",
-            live=True,
-        ),
-    )
-}
-SETTINGS = ("method", "neighbours", "dimensions", "threshold")
 
 
 def declare(node: Node) -> None:
-    for parameter in PARAMETERS.values():
-        # The types are checked here and not by rclpy, which would refuse 1 for 1.0.
+    """Raises for a value at start that is misspelled or breaks its rule."""
+    overrides = {name: given.value for name, given in node._parameter_overrides.items()}
+    _check_spelling(node, overrides)
+    _checked({name: value for name, value in overrides.items() if name in PARAMETERS})
+    for name, parameter in PARAMETERS.items():
+        # The types are checked by the settings and not by rclpy, which would refuse 1 for 1.0.
         descriptor = ParameterDescriptor(
             description=parameter.description,
             additional_constraints=parameter.rule,
             read_only=not parameter.live,
             dynamic_typing=True,
         )
-        node.declare_parameter(parameter.name, parameter.default, descriptor)
+        if parameter.bounds:
+            low, high = map(type(parameter.default), parameter.bounds)
+            if isinstance(low, int):
+                descriptor.integer_range = [IntegerRange(from_value=low, to_value=high, step=1)]
+            else:
+                descriptor.floating_point_range = [
+                    FloatingPointRange(from_value=low, to_value=high)
+                ]
+        node.declare_parameter(name, parameter.default, descriptor)
 
 
-def check_spelling(node: Node) -> None:
+def read(node: Node, changes: Mapping[str, object]) -> dict[str, object]:
+    """Every parameter's checked value, as it would be after `changes`."""
+    values = {name: changes.get(name, node.get_parameter(name).value) for name in PARAMETERS}
+    settings = _checked(values)
+    return {name: getattr(settings, name) for name in PARAMETERS}
+
+
+def _checked(values: Mapping[str, object]) -> Settings:
+    try:
+        plain = {
+            name: PARAMETERS[name].checked(name, value.strip() if isinstance(value, str) else value)
+            for name, value in values.items()
+        }
+        return Settings(**plain)
+    except AffordError as error:
+        raise AffordError(f"the parameter {error}") from None
+
+
+def _check_spelling(node: Node, overrides: Mapping[str, object]) -> None:
     """ROS ignores a parameter that nobody declares. A file under /** may hold other nodes' too."""
-    for given in node._parameter_overrides.keys() - PARAMETERS.keys():
+    for given in overrides.keys() - PARAMETERS.keys():
         if given.strip().lower() in PARAMETERS:
             raise AffordError(f"the parameter {given!r} must be spelled {given.strip().lower()}")
         if meant := difflib.get_close_matches(given, PARAMETERS, 1, 0.85):
             node.get_logger().warning(f"ignoring the parameter {given!r}; did you mean {meant[0]}?")
-
-
-def read(node: Node, changes: Mapping[str, object]) -> dict[str, Any]:
-    """Every parameter's checked value, as it would be after `changes`."""
-    return {
-        name: parameter.checked(
-            changes[name] if name in changes else node.get_parameter(name).value
-        )
-        for name, parameter in PARAMETERS.items()
-    }
-
-
-def settings_of(values: Mapping[str, Any]) -> Settings:
-    return Settings(**{name: values[name] for name in SETTINGS})
 
 
 def default_explored(namespace: str) -> Path:
@@ -138,14 +71,9 @@ def default_explored(namespace: str) -> Path:
 def reference() -> str:
     """A Markdown table."""
     rows = [
-        f"| `{one.name}` | `{one.default!r}` | {one.rule} | {'yes' if one.live else 'no'} | "
+        f"| `{name}` | `{one.default!r}` | {one.rule} | {'yes' if one.live else 'no'} | "
         f"{one.description} |"
-        for one in PARAMETERS.values()
+        for name, one in PARAMETERS.items()
     ]
-    return "\n".join(
-        [
-            "| Name | Default | Must be | Set while running | Meaning |",
-            "|---|---|---|---|---|",
-            *rows,
-        ]
-    )
+    head = ["| Name | Default | Must be | Set while running | Meaning |", "|---|---|---|---|---|"]
+    return "\n".join([*head, *rows])

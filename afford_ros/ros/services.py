@@ -5,15 +5,22 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 
 from afford_ros import srv
-from afford_ros.bank.edit import check_outcome
+from afford_ros.bank.edit import check_labels
 from afford_ros.errors import AffordError
-from afford_ros.images import crop
-from afford_ros.messages import decode_aligned_depth, decode_colour
+from afford_ros.io.messages import decode_aligned_depth, decode_colour
+from afford_ros.pixels import crop
 from afford_ros.ros import convert
-from afford_ros.stream import Stream
+from afford_ros.scene.frame import make_frame
+from afford_ros.scene.region import Region
+from afford_ros.tracking.stream import Stream
+
+MAX_QUEUED = 256
+"""Calls to one service that can wait for their turn."""
 
 
 class Services:
@@ -21,12 +28,15 @@ class Services:
 
     def __init__(self, node: Node, stream: Callable[[], Stream], latest: Callable[[], Any]) -> None:
         self._stream, self._latest, self._logger = stream, latest, node.get_logger()
-        for kind, name, handler in (
-            (srv.RegisterAffordance, "register_affordance", self._register),
-            (srv.ForgetAffordance, "forget_affordance", self._forget),
-            (srv.LabelImage, "label_image", self._label),
+        # A write that waits for the disk holds up only other writes.
+        writing, reading = MutuallyExclusiveCallbackGroup(), MutuallyExclusiveCallbackGroup()
+        for kind, name, handler, group in (
+            (srv.RegisterAffordance, "register_affordance", self._register, writing),
+            (srv.ForgetAffordance, "forget_affordance", self._forget, writing),
+            (srv.LabelImage, "label_image", self._label, reading),
         ):
-            node.create_service(kind, name, partial(self._answer, handler))
+            answer, qos = partial(self._answer, handler), QoSProfile(depth=MAX_QUEUED)
+            node.create_service(kind, name, answer, qos_profile=qos, callback_group=group)
 
     def _answer(
         self, handler: Callable[[Stream, Any, Any], str], request: Any, response: Any
@@ -38,7 +48,7 @@ class Services:
                 response.success = True
             finally:
                 if hasattr(response, "bank_revision"):
-                    response.bank_revision = stream.labeler.knowledge.current[1]
+                    response.bank_revision = stream.labeler.revision
         except AffordError as error:
             response.message = str(error)
         except Exception as error:  # no request may take the node down
@@ -47,7 +57,7 @@ class Services:
         return response
 
     def _register(self, stream: Stream, request: Any, response: Any) -> str:
-        labels, refuted = check_outcome(request.labels, request.refuted)
+        labels, refuted = check_labels(request.labels, request.refuted)
         number, box = request.object_id, convert.from_roi(request.roi)
         if number and (box or _is_given(request.image)):
             raise AffordError("name the object by object_id, or by image and roi, but not both")
@@ -63,8 +73,8 @@ class Services:
             response.example_id = stream.labeler.register(
                 crop(rgb, box) if box else rgb, labels, refuted, "image"
             )
-        outcome = ", ".join([*labels, *(f"not {label}" for label in refuted)])
-        return f"stored example {response.example_id}: {outcome}"
+        stored = ", ".join([*labels, *(f"not {label}" for label in refuted)])
+        return f"stored example {response.example_id}: {stored}"
 
     def _forget(self, stream: Stream, request: Any, response: Any) -> str:
         stream.labeler.forget(request.example_id)
@@ -75,10 +85,8 @@ class Services:
         depth = camera = None
         if _is_given(request.depth):
             depth, camera = decode_aligned_depth(request.depth, request.image, request.camera_info)
-        box, revision = convert.from_roi(request.roi), stream.labeler.knowledge.current[1]
-        objects = stream.adopt_ids(
-            rgb, stream.labeler.label(rgb, depth, camera, [box] if box else None)
-        )
+        box, revision = convert.from_roi(request.roi), stream.labeler.revision
+        objects = stream.label_apart(make_frame(rgb, depth, camera, given=box and [Region(box)]))
         response.result = convert.to_array(header, revision, objects)
         response.mask = convert.to_mask(header, objects, rgb.shape)
         return ""

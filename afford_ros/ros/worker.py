@@ -11,16 +11,16 @@ from visualization_msgs.msg import MarkerArray
 
 from afford_ros import msg
 from afford_ros.errors import AffordError
-from afford_ros.messages import decode_aligned_depth, decode_colour, stamp_ns
+from afford_ros.io.decoding import decode_frame
+from afford_ros.io.overlay import draw_overlay
+from afford_ros.io.sync import Bundle
 from afford_ros.objects import LabelledObject
-from afford_ros.overlay import draw_overlay
 from afford_ros.ros import convert
 from afford_ros.ros.health import Health
-from afford_ros.ros.inbox import Delivery
 from afford_ros.ros.inputs import Inputs
 from afford_ros.ros.markers import to_markers
 from afford_ros.scene.frame import Frame
-from afford_ros.stream import Stream
+from afford_ros.tracking.stream import Stream
 
 
 class Outputs:
@@ -47,13 +47,12 @@ class Worker(threading.Thread):
     def __init__(self, stream: Stream, inputs: Inputs, outputs: Outputs, health: Health) -> None:
         super().__init__(name="labeler")
         self._stream, self.inputs, self._outputs, self._health = stream, inputs, outputs, health
-        self._had_depth = False
 
     def run(self) -> None:
-        while delivery := self.inputs.inbox.take():
+        while bundle := self.inputs.inbox.take():
             problem = None
             try:
-                self._process(delivery)
+                self._process(bundle)
             except AffordError as error:
                 problem = f"skipped a frame: {error}"
             except Exception:  # a robot is better served by the next frame than by a dead node
@@ -66,30 +65,9 @@ class Worker(threading.Thread):
         self.join()
         self._stream.reset()
 
-    def _process(self, delivery: Delivery) -> None:
-        rgb = decode_colour(delivery.image)
-        boxes = delivery.detections and convert.from_detections(delivery.detections, rgb.shape)
-        frame = self._with_depth(Frame.checked(rgb, given=boxes), delivery)
-        objects, revision = self._stream.step(frame, stamp_ns(delivery.image) / 1e9)
-        self._outputs.publish(delivery.image.header, frame, objects, revision)
-        self._health.processed(delivery.received, self._stream.fresh)
-
-    def _with_depth(self, frame: Frame, delivery: Delivery) -> Frame:
-        """Trouble with depth costs the poses, not the labels."""
-        inputs, problem = self.inputs, None
-        if delivery.depth is None:
-            if self._had_depth or inputs.depth.publishers:
-                problem = f"depth on {inputs.depth.topic} has stopped, or has other stamps"
-        elif inputs.inbox.camera_info is None:
-            problem = f"depth needs a calibration, and none has arrived on {inputs.info.topic}"
-        else:
-            self._had_depth = True
-            try:
-                depth, camera = decode_aligned_depth(
-                    delivery.depth, delivery.image, inputs.inbox.camera_info
-                )
-                frame = Frame.checked(frame.rgb, depth, camera, frame.given)
-            except AffordError as error:
-                problem = str(error)
-        self._health.report("depth", problem and f"{problem}; going on without depth")
-        return frame
+    def _process(self, bundle: Bundle) -> None:
+        frame, depth_problem = decode_frame(bundle, self.inputs.depth_topics)
+        self._health.report("depth", depth_problem)
+        update = self._stream.update(frame)
+        self._outputs.publish(bundle.image.header, frame, update.objects, update.revision)
+        self._health.processed(bundle.arrived, update.fresh)

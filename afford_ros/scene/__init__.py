@@ -1,1 +1,1 @@
-"""Where the objects are: in the picture, in space and from frame to frame."""
+"""Where the objects are, in the picture and in space."""

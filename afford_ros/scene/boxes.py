@@ -7,7 +7,10 @@ from afford_ros.arrays import Floats
 
 
 def iou(a: ArrayLike, b: ArrayLike) -> Floats:
-    """Intersection over union of boxes as x, y, width, height: (n, 4) and (m, 4) to (n, m)."""
+    """Compute the intersection over union of every pair of boxes.
+
+    `a` is (n, 4) and `b` (m, 4), as x, y, width and height. Returns (n, m).
+    """
     first = np.asarray(a, np.float64).reshape(-1, 1, 4)
     second = np.asarray(b, np.float64).reshape(1, -1, 4)
     start = np.maximum(first[..., :2], second[..., :2])

@@ -55,8 +55,14 @@ class Camera:
         try:
             fields = parse(path.read_bytes())
             if "camera_matrix" not in fields:
-                focus = (float(fields[name]) for name in ("fx", "fy", "cx", "cy"))
-                return cls(int(fields["width"]), int(fields["height"]), *focus)  # type: ignore[arg-type]
+                return cls(
+                    width=int(fields["width"]),
+                    height=int(fields["height"]),
+                    fx=float(fields["fx"]),
+                    fy=float(fields["fy"]),
+                    cx=float(fields["cx"]),
+                    cy=float(fields["cy"]),
+                )
             return cls.from_matrix(
                 fields["image_width"],
                 fields["image_height"],
@@ -70,7 +76,10 @@ class Camera:
             raise AffordError(f"cannot read the camera file {path}: {error}") from None
 
     def rays(self, pixels: Floats) -> Floats:
-        """The point at z = 1 behind each (u, v) pixel: (..., 2) to (..., 3)."""
+        """Find the line of sight of each pixel.
+
+        `pixels` is (..., 2), as u and v. Returns the points at z = 1, (..., 3).
+        """
         flat = np.asarray(pixels, np.float64).reshape(-1, 1, 2)
         if any(self.distortion):
             k = np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])

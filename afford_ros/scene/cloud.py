@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from afford_ros.arrays import Box, Floats
+from afford_ros.config import GeometrySettings
 from afford_ros.scene.camera import Camera
 
-MAX_POINTS = 320 * 240
 Window = tuple[slice, slice]
 
 
@@ -24,12 +24,12 @@ class Cloud:
     step: int
 
     @classmethod
-    def from_depth(cls, depth: Floats, camera: Camera) -> "Cloud":
-        step = grid_step(depth.shape)
+    def from_depth(cls, depth: Floats, camera: Camera, settings: GeometrySettings) -> "Cloud":
+        step = grid_step(depth.shape, settings.cloud_points)
         return cls(depth[::step, ::step], _rays(camera, *depth.shape, step), step)
 
     def points(self, where: Window) -> Floats:
-        """(rows, columns, 3). Holes lie at the origin."""
+        """The points in a window, (rows, columns, 3), in metres. Holes lie at the origin."""
         return self.rays[where] * self.depth[where][..., None]
 
     def window(self, box: Box) -> Window:
@@ -41,14 +41,14 @@ class Cloud:
         return slice(top, bottom), slice(left, right)
 
 
-def grid_step(shape: tuple[int, ...]) -> int:
-    """The stride that leaves about `MAX_POINTS` pixels of a frame, or fewer."""
-    return math.ceil(math.sqrt(shape[0] * shape[1] / MAX_POINTS) - 0.01) or 1
+def grid_step(shape: tuple[int, ...], points: int) -> int:
+    """The stride that leaves about so many pixels of a frame, or fewer."""
+    return math.ceil(math.sqrt(shape[0] * shape[1] / points) - 0.01) or 1
 
 
-def tolerance(depth: Floats) -> Floats:
+def tolerance(depth: Floats, settings: GeometrySettings) -> Floats:
     """How far a depth camera's points stray from a flat surface, in metres."""
-    return 0.003 + 0.005 * depth**2
+    return settings.noise + settings.noise_at_one_metre * depth**2
 
 
 @lru_cache(maxsize=4)

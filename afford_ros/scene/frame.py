@@ -1,66 +1,67 @@
-"""One checked picture, with its depth and any boxes that came with it."""
+"""One picture, with what came with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from afford_ros.arrays import Box, Floats, Pixels
+from afford_ros.arrays import Bools, Box, Floats, Pixels
 from afford_ros.errors import AffordError
-from afford_ros.images import check_rgb, crop
+from afford_ros.pixels import check_rgb, crop
 from afford_ros.scene.camera import Camera
-from afford_ros.scene.finder import find_objects, measure
 from afford_ros.scene.region import Region
 
 MAX_BOXES = 256
-MARGIN = 0.08
-"""What a crop shows around a found object, as a share of its longer side."""
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """Plain data. `make_frame` and `with_depth` check what a user or a message brings."""
+
     rgb: Pixels
     depth: Floats | None = None
-    """Metres, with 0 in holes."""
+    """(height, width), in metres, with 0 in holes."""
     camera: Camera | None = None
+    stamp: float = 0.0
+    """Seconds."""
+    frame_id: str = ""
+    camera_pose: Floats | None = None
+    """(4, 4): from the camera's optical frame to a fixed one, where that is known."""
+    ignore: Bools | None = None
+    """(height, width): true for the pixels to leave out."""
     given: Sequence[Region] | None = None
     """The objects, if someone else has found them."""
-
-    @classmethod
-    def checked(
-        cls,
-        rgb: Pixels,
-        depth: np.ndarray | None = None,
-        camera: Camera | None = None,
-        given: Sequence[Region] | None = None,
-    ) -> "Frame":
-        rgb = check_rgb(rgb)
-        if given is not None:
-            if len(given) > MAX_BOXES:
-                raise AffordError(f"there are {len(given)} boxes; the limit is {MAX_BOXES}")
-            for region in given:
-                crop(rgb, region.box)
-        return cls(rgb, None if depth is None else _metres(depth, rgb, camera), camera, given)
 
     @property
     def box(self) -> Box:
         return 0, 0, self.rgb.shape[1], len(self.rgb)
 
-    def found(self, patch_tokens: Callable[[Pixels], Floats]) -> list[Region]:
-        return find_objects(self.rgb, patch_tokens, self.depth, self.camera)
 
-    def measured(self, regions: Sequence[Region]) -> list[Region]:
-        if self.depth is None or self.camera is None:
-            return [replace(region, geometry=None) for region in regions]
-        return measure(regions, self.depth, self.camera)
+def make_frame(
+    rgb: Pixels,
+    depth: np.ndarray | None = None,
+    camera: Camera | None = None,
+    *,
+    given: Sequence[Region] | None = None,
+    stamp: float = 0.0,
+    frame_id: str = "",
+) -> Frame:
+    """Check a picture and what comes with it. `depth` is as for `with_depth`."""
+    rgb = check_rgb(rgb)
+    if given is not None:
+        if len(given) > MAX_BOXES:
+            raise AffordError(f"there are {len(given)} boxes; the limit is {MAX_BOXES}")
+        for region in given:
+            crop(rgb, region.box)
+    if not np.isfinite(stamp):
+        raise AffordError(f"the stamp is {stamp}; it must be a number of seconds")
+    frame = Frame(rgb, camera=camera, stamp=stamp, frame_id=frame_id, given=given)
+    return frame if depth is None else with_depth(frame, depth, camera)
 
-    def cut(self, region: Region) -> Pixels:
-        """What the backbone sees of a region. A box that was given is taken as it is."""
-        x, y, width, height = region.box
-        margin = 0 if self.given is not None else round(MARGIN * max(width, height))
-        return self.rgb[
-            max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
-        ]
+
+def with_depth(frame: Frame, depth: np.ndarray, camera: Camera | None) -> Frame:
+    """Add aligned depth, (height, width) in uint16 millimetres or float metres."""
+    return replace(frame, depth=_metres(depth, frame.rgb, camera), camera=camera)
 
 
 def _metres(depth: np.ndarray, rgb: Pixels, camera: Camera | None) -> Floats:

@@ -1,20 +1,14 @@
 """What the backbone's patch tokens say about objects."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
-
-import numpy as np
+from functools import cached_property
 
 from afford_ros.arrays import Floats, Pixels, unit
-from afford_ros.images import resize
+from afford_ros.pixels import resize
 
 PATCH = 14
 PATCHES = 32 * 24
-DIRECTIONS = Path(__file__).resolve().parents[1] / "data" / "directions.npy"
-"""(385, 70): directions in token space, offsets last. See tools/fit_directions.py."""
 _MAX_ASPECT = 4
 
 
@@ -34,18 +28,17 @@ class Patches:
         return self.coverage.reshape(rows, 2, columns, 2).mean(axis=(1, 3))
 
 
-def read_patches(rgb: Pixels, patch_tokens: Callable[[Pixels], Floats]) -> Patches:
-    """Run the backbone once, on about `PATCHES` patches whatever the frame's size."""
+def on_patch_grid(rgb: Pixels) -> Pixels:
+    """Resize a frame to about `PATCHES` whole patches."""
     aspect = min(max(rgb.shape[1] / len(rgb), 1 / _MAX_ASPECT), _MAX_ASPECT)
     rows, columns = round(math.sqrt(PATCHES / aspect)), round(math.sqrt(PATCHES * aspect))
-    tokens = unit(patch_tokens(resize(rgb, columns * PATCH, rows * PATCH)))
-    directions = _directions()
-    readings = tokens @ directions[:-1] + directions[-1]
+    return resize(rgb, columns * PATCH, rows * PATCH)
+
+
+def read_patches(tokens: Floats, directions: Floats) -> Patches:
+    """Project `tokens` (rows, columns, d) on `directions` (d + 1, 70), whose offsets are last."""
+    rows, columns = tokens.shape[:2]
+    readings = unit(tokens) @ directions[:-1] + directions[-1]
     quarters = readings[..., :4].reshape(rows, columns, 2, 2).swapaxes(1, 2)
     coverage = quarters.reshape(2 * rows, 2 * columns)
     return Patches(coverage, readings[..., 4:6], unit(readings[..., 6:]))
-
-
-@cache
-def _directions() -> Floats:
-    return np.load(DIRECTIONS).astype(np.float32)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from afford_ros.arrays import Bools, Box
+from afford_ros.arrays import Bools, Box, Pixels
 
 Vector = tuple[float, float, float]
 
@@ -26,3 +26,10 @@ class Region:
     """(box height, box width). None means the whole box."""
     class_id: str = ""
     geometry: Geometry | None = None
+
+
+def cut_out(rgb: Pixels, box: Box, margin: float) -> Pixels:
+    """The pixels in a box and around it, by the share `margin` of its longer side."""
+    x, y, width, height = box
+    pad = round(margin * max(width, height))
+    return rgb[max(y - pad, 0) : y + height + pad, max(x - pad, 0) : x + width + pad]

@@ -7,13 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from afford_ros.arrays import Box, Floats, unit
+from afford_ros.config import GeometrySettings
 from afford_ros.scene.cloud import Cloud, tolerance
-
-_SAMPLES = 1200
-_TRIALS = 96
-_MIN_SAMPLES = 20
-_MIN_SHARE = 0.2
-"""Of the objects' surroundings, the share that must lie in the plane."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +18,7 @@ class Support:
     camera_height: float
 
     def heights(self, points: Floats) -> Floats:
-        """Metres above the plane: (..., 3) to (...)."""
+        """Measure how far above the plane `points` (..., 3) lie. Returns metres, (...)."""
         return points @ self.up + self.camera_height
 
     def footprints(self, points: Floats) -> Floats:
@@ -41,45 +36,53 @@ def level_axes(up: Floats) -> Floats:
     return np.stack([across, np.cross(up, across)])
 
 
-def find_support(cloud: Cloud, boxes: Sequence[Box | Floats]) -> Support | None:
+def find_support(
+    cloud: Cloud, boxes: Sequence[Box | Floats], settings: GeometrySettings
+) -> Support | None:
     """The plane that best fits the surroundings of the boxes, or None when there is none.
 
     The largest plane in view is often the floor or a wall, so points count by where they lie.
     """
-    stride = math.ceil(math.sqrt(cloud.depth.size / _SAMPLES))
+    stride = math.ceil(math.sqrt(cloud.depth.size / settings.plane_samples))
     grid = cloud.points(np.s_[::stride, ::stride])
     valid = grid[..., 2] > 0
-    if valid.sum() < _MIN_SAMPLES:
+    if valid.sum() < settings.min_plane_samples:
         return None
     points = grid[valid]
-    weights = _surroundings(valid.shape, boxes, stride * cloud.step)[valid] / points[:, 2] ** 2
+    weights = _surroundings(valid.shape, boxes, stride * cloud.step, settings)[valid]
+    weights /= points[:, 2] ** 2
     weights /= weights.sum()
-    limits = tolerance(points[:, 2])
+    limits = tolerance(points[:, 2], settings)
 
-    trios = points[np.random.default_rng(0).choice(len(points), (_TRIALS, 3), p=weights)]
+    trios = points[
+        np.random.default_rng(0).choice(len(points), (settings.plane_hypotheses, 3), p=weights)
+    ]
     normals = unit(np.cross(trios[:, 1] - trios[:, 0], trios[:, 2] - trios[:, 0]))
     offsets = np.einsum("ij,ij->i", normals, trios[:, 0])
-    # Points along one line of the image lie in a plane through the camera.
-    seen_from_above = np.abs(offsets) > 0.1 * trios[:, 0, 2]
+    seen_from_above = np.abs(offsets) > settings.min_camera_height * trios[:, 0, 2]
     fits = (np.abs(normals @ points.T - offsets[:, None]) < limits) & seen_from_above[:, None]
     inliers = fits[np.argmax(fits @ weights)]
-    for _ in range(3):
-        if inliers.sum() < _MIN_SAMPLES:
+    for _ in range(settings.plane_refinements):
+        if inliers.sum() < settings.min_plane_samples:
             return None
         support = _fit_plane(points[inliers], limits[inliers] ** -2)
         inliers = np.abs(support.heights(points)) < limits
-    return support if weights[inliers].sum() >= _MIN_SHARE else None
+    return support if weights[inliers].sum() >= settings.min_plane_share else None
 
 
-def _surroundings(shape: tuple[int, ...], boxes: Sequence[Box | Floats], step: int) -> Floats:
+def _surroundings(
+    shape: tuple[int, ...], boxes: Sequence[Box | Floats], step: int, settings: GeometrySettings
+) -> Floats:
     """Weights on a grid: high around the foot of each box, low elsewhere, least inside a box."""
-    weights = np.full(shape, 0.05)
+    weights = np.full(shape, settings.distant_weight)
     cells = np.array(boxes).reshape(-1, 4) / step
+    margin = settings.foot_margin
     for x, y, width, height in cells:
-        top, left = math.ceil(y + height / 2), max(math.ceil(x - 3), 0)
-        weights[top : math.ceil(y + height + 3), left : math.ceil(x + width + 3)] = 1
+        top, left = math.ceil(y + height / 2), max(math.ceil(x - margin), 0)
+        weights[top : math.ceil(y + height + margin), left : math.ceil(x + width + margin)] = 1
     for x, y, width, height in cells:
-        weights[math.ceil(y) : math.ceil(y + height), math.ceil(x) : math.ceil(x + width)] = 0.02
+        inside = np.s_[math.ceil(y) : math.ceil(y + height), math.ceil(x) : math.ceil(x + width)]
+        weights[inside] = settings.inside_weight
     return weights
 
 

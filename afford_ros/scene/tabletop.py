@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from afford_ros.arrays import Bools, Floats, Ints, Pixels
+from afford_ros.config import GeometrySettings
 from afford_ros.scene.cloud import Cloud, tolerance
 from afford_ros.scene.grouping import Group
 from afford_ros.scene.selection import CLEAR
@@ -33,10 +34,10 @@ class Tabletop:
     """(n, 2): the same outline in metres along the support."""
 
     @classmethod
-    def from_cloud(cls, cloud: Cloud, support: Support) -> "Tabletop":
+    def from_cloud(cls, cloud: Cloud, support: Support, settings: GeometrySettings) -> "Tabletop":
         valid = cloud.depth > 0
         heights = cloud.depth * (cloud.rays @ support.up.astype(np.float32)) + support.camera_height
-        rise = valid * heights / tolerance(cloud.depth)
+        rise = valid * heights / tolerance(cloud.depth, settings)
         corners = _outline(valid & (np.abs(rise) < _OFF))
         extent = cv2.fillConvexPoly(np.zeros(rise.shape, np.uint8), corners, (1,)) > 0
         rim = support.footprints(support.intersect(cloud.rays[corners[:, 1], corners[:, 0]]))

@@ -1,1 +1,1 @@
-"""Replaying recordings: storage, topics, frames, answers, scores and outputs."""
+"""Labelling, scoring and reporting on a recording."""

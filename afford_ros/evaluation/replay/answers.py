@@ -7,19 +7,21 @@ from dataclasses import dataclass
 
 from afford_ros.arrays import Pixels
 from afford_ros.errors import AffordError
-from afford_ros.evaluation.replay.moments import Moment
+from afford_ros.io.bags.frames import RecordedFrame
+from afford_ros.io.bags.topics import Topics
+from afford_ros.io.decoding import DepthTopics, decode_frame
+from afford_ros.io.messages import decode_colour, decode_objects
 from afford_ros.labeler import Labeler
-from afford_ros.messages import decode_aligned_depth, decode_colour, decode_objects, stamp_ns
 from afford_ros.objects import LabelledObject
-from afford_ros.scene.frame import Frame
-from afford_ros.stream import Stream
+from afford_ros.tracking.stream import Stream
 
+MAX_WARNINGS = 5
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    moment: Moment
+    frame: RecordedFrame
     objects: Sequence[LabelledObject] | None
     """None for a frame that was bad or was dropped."""
     revision: int = 0
@@ -29,41 +31,38 @@ class Answer:
     problem: str = ""
 
     def picture(self) -> Pixels | None:
+        image = self.frame.bundle.image
         try:
-            return decode_colour(self.moment.image) if hasattr(self.moment.image, "data") else None
+            return decode_colour(image) if hasattr(image, "data") else None
         except AffordError:
             return None
 
 
-def offline(moments: Iterable[Moment], labeler: Labeler) -> Iterator[Answer]:
+def offline(frames: Iterable[RecordedFrame], topics: Topics, labeler: Labeler) -> Iterator[Answer]:
     stream, told = Stream(labeler), set[str]()
-    for moment in moments:
+    depth_topics = DepthTopics(topics.depth, topics.camera_info) if topics.depth else None
+    for recorded in frames:
         began = time.perf_counter()
         try:
-            if isinstance(moment.image, AffordError):
-                raise moment.image
-            frame = Frame.checked(decode_colour(moment.image))
+            if recorded.damaged:
+                raise recorded.bundle.image
+            frame, depth_problem = decode_frame(recorded.bundle, depth_topics)
         except AffordError as error:
-            yield Answer(moment, None, problem=str(error))
+            yield Answer(recorded, None, problem=str(error))
             continue
-        if moment.depth and moment.camera_info:
-            try:
-                frame = Frame.checked(
-                    frame.rgb, *decode_aligned_depth(moment.depth, moment.image, moment.camera_info)
-                )
-            except AffordError as error:
-                if str(error) not in told and len(told) < 5:
-                    told.add(str(error))
-                    _log.warning("going on without depth at %.3f s: %s", moment.time, error)
-        objects, revision = stream.step(frame, stamp_ns(moment.image) / 1e9)
-        yield Answer(moment, objects, revision, time.perf_counter() - began, stream.fresh)
+        if depth_problem and depth_problem not in told and len(told) < MAX_WARNINGS:
+            told.add(depth_problem)
+            _log.warning("at %.3f s, %s", recorded.time, depth_problem)
+        update = stream.update(frame)
+        latency = time.perf_counter() - began
+        yield Answer(recorded, update.objects, update.revision, latency, update.fresh)
 
 
-def as_recorded(moments: Iterable[Moment]) -> Iterator[Answer]:
-    for moment in moments:
-        array = moment.recorded
+def as_recorded(frames: Iterable[RecordedFrame]) -> Iterator[Answer]:
+    for frame in frames:
+        array = frame.bundle.stamped.get("recorded")
         yield (
-            Answer(moment, decode_objects(array), array.bank_revision)
+            Answer(frame, decode_objects(array), array.bank_revision)
             if array
-            else Answer(moment, None)
+            else Answer(frame, None)
         )

@@ -12,11 +12,11 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from afford_ros.errors import AffordError
 from afford_ros.evaluation.replay.answers import Answer
-from afford_ros.evaluation.replay.bag import ARRAY, typestore
-from afford_ros.files import replacing
-from afford_ros.images import resize
-from afford_ros.messages import encode_array, stamp_ns
-from afford_ros.overlay import draw_overlay
+from afford_ros.io.bags.bag import ARRAY, typestore
+from afford_ros.io.files import replacing
+from afford_ros.io.messages import encode_array, stamp_ns
+from afford_ros.io.overlay import draw_overlay
+from afford_ros.pixels import resize
 
 Sink = Callable[[Answer], None]
 VIDEO_RATE = 30
@@ -29,7 +29,7 @@ _LONGEST_HOLD = 2.0
 def to_json_lines(path: Path) -> Iterator[Sink]:
     def write(answer: Answer) -> None:
         if answer.objects is not None:
-            when = {"time": answer.moment.time, "stamp_ns": stamp_ns(answer.moment.image)}
+            when = {"time": answer.frame.time, "stamp_ns": stamp_ns(answer.frame.bundle.image)}
             print(
                 json.dumps(when | {"objects": [found.to_json() for found in answer.objects]}),
                 file=file,
@@ -50,13 +50,13 @@ def to_bag(path: Path) -> Iterator[Sink]:
 
     def write(answer: Answer) -> None:
         if answer.objects is not None:
-            old = answer.moment.image.header
+            old = answer.frame.bundle.image.header
             stamp = make(
                 "builtin_interfaces/msg/Time", sec=old.stamp.sec, nanosec=old.stamp.nanosec
             )
             header = make("std_msgs/msg/Header", stamp=stamp, frame_id=old.frame_id)
             array = encode_array(make, header, answer.revision, answer.objects)
-            writer.write(connection, answer.moment.recorded_ns, store.serialize_cdr(array, ARRAY))
+            writer.write(connection, answer.frame.recorded_ns, store.serialize_cdr(array, ARRAY))
 
     with (
         replacing(path) as draft,
@@ -92,7 +92,7 @@ class _Video:
             return
         bgr, tick = (
             draw_overlay(rgb, answer.objects)[..., ::-1],
-            round(answer.moment.time * VIDEO_RATE),
+            round(answer.frame.time * VIDEO_RATE),
         )
         if self._shown is None:
             height, width = (max(side + side % 2, 16) for side in rgb.shape[:2])

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from afford_ros.evaluation.pages import figure_address, picture_address, write_page
 from afford_ros.evaluation.replay.answers import Answer
-from afford_ros.evaluation.replay.scoring import Blunder, Scorer
+from afford_ros.evaluation.replay.scoring import Scorer, WrongFrame
+from afford_ros.io.overlay import draw_overlay
 from afford_ros.objects import LabelledObject
-from afford_ros.overlay import draw_overlay
 
 MAX_OBJECTS, MAX_SPANS = 100, 300
 """In the timeline, and in each of its rows."""
@@ -38,7 +38,7 @@ class Timeline:
     def add(self, answer: Answer) -> None:
         if answer.objects is None:
             return
-        now = answer.moment.time
+        now = answer.frame.time
         if self.first is None:
             self.first, self.start, self.end = answer, now, now
         for found in answer.objects:
@@ -82,7 +82,7 @@ def write_report(path: Path, figures: dict[str, Any], scorer: Scorer, timeline: 
         timeline=timeline,
         length=timeline.end - timeline.start + timeline.step or 1,
         first=_overlay(timeline.first) if timeline.first else "",
-        worst=[_describe(blunder) for blunder in scorer.worst],
+        worst=[_describe(wrong) for wrong in scorer.worst],
         latency=_histogram(scorer) if scorer.latencies else "",
     )
 
@@ -92,17 +92,17 @@ def _overlay(answer: Answer) -> str:
     return "" if rgb is None else picture_address(draw_overlay(rgb, answer.objects or ()), 640)
 
 
-def _describe(blunder: Blunder) -> dict[str, Any]:
+def _describe(wrong: WrongFrame) -> dict[str, Any]:
     extra, missed = list[str](), list[str]()
-    for objects, true in blunder.pairs:
+    for objects, true in wrong.pairs:
         said = {label for found in objects for label in found.labels}
         whose = _whose(objects) if true.box else ""
         extra += [label + whose for label in sorted(said - {*true.affordances, *true.uncertain})]
         missed += [label + whose for label in sorted(set(true.affordances) - said)]
-    name = f"{blunder.answer.moment.time:.2f} s, mistakes: {blunder.mistakes}"
+    name = f"{wrong.answer.frame.time:.2f} s, mistakes: {wrong.mistakes}"
     return {
         "name": name,
-        "address": _overlay(blunder.answer),
+        "address": _overlay(wrong.answer),
         "correct": [],
         "extra": extra,
         "missed": missed,

@@ -7,10 +7,10 @@ from typing import Any
 
 from afford_ros.errors import AffordError
 from afford_ros.evaluation.replay.answers import Answer
-from afford_ros.evaluation.replay.bag import Bag
 from afford_ros.evaluation.replay.outputs import Sink
 from afford_ros.evaluation.replay.scoring import Scorer
 from afford_ros.evaluation.replay.truth import Truth
+from afford_ros.io.bags.bag import Bag
 
 
 def run(

@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(order=True)
-class Blunder:
+class WrongFrame:
     mistakes: int
     answer: Answer = field(compare=False)
     pairs: list[tuple[Sequence[LabelledObject], TrueObject]] = field(compare=False)
@@ -35,7 +35,7 @@ class Scorer:
         """Milliseconds, to three digits."""
         self._labels: dict[int, frozenset[str]] = {}
         self._ids: dict[Hashable, int] = {}
-        self.worst: list[Blunder] = []
+        self.worst: list[WrongFrame] = []
         self.problems: list[str] = []
 
     def add(self, answer: Answer) -> None:
@@ -43,7 +43,7 @@ class Scorer:
             self._counts["bad" if answer.problem else "dropped"] += 1
             if answer.problem and len(self.problems) < 10:
                 self.problems.append(
-                    f"skipped the frame at {answer.moment.time:.3f} s: {answer.problem}"
+                    f"skipped the frame at {answer.frame.time:.3f} s: {answer.problem}"
                 )
                 _log.warning(self.problems[-1])
             return
@@ -56,7 +56,7 @@ class Scorer:
         )
         for number in before.keys() & self._labels.keys():
             self._counts.update(steps=1, changes=before[number] != self._labels[number])
-        if self._truth and (true := self._truth(answer.moment)) is not None:
+        if self._truth and (true := self._truth(answer.frame)) is not None:
             self._score(answer, answer.objects, true)
 
     def _score(
@@ -87,13 +87,13 @@ class Scorer:
             self._tally.add(_scores(said), one.affordances, one.uncertain) for said, one in pairs
         )
         if mistakes + len(rest):
-            self._keep(Blunder(mistakes + len(rest), answer, pairs))
+            self._keep(WrongFrame(mistakes + len(rest), answer, pairs))
 
-    def _keep(self, new: Blunder) -> None:
+    def _keep(self, new: WrongFrame) -> None:
         near = [
             old
             for old in self.worst
-            if abs(old.answer.moment.time - new.answer.moment.time) < WORST_SPACING
+            if abs(old.answer.frame.time - new.answer.frame.time) < WORST_SPACING
         ]
         if all(old < new for old in near):
             kept = [old for old in self.worst if not any(old is other for other in near)]

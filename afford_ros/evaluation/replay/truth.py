@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from afford_ros.arrays import Box
-from afford_ros.evaluation.replay.moments import Moment
-from afford_ros.evaluation.tables import Row, read_table
-from afford_ros.messages import decode_objects
+from afford_ros.io.bags.frames import RecordedFrame
+from afford_ros.io.messages import decode_objects
+from afford_ros.io.tables import Row, read_table
 
 _SIDES = ("x", "y", "width", "height")
 
@@ -24,16 +24,16 @@ class TrueObject:
     box: Box | None
 
 
-Truth = Callable[[Moment], Sequence[TrueObject] | None]
+Truth = Callable[[RecordedFrame], Sequence[TrueObject] | None]
 """None for a frame that is not scored."""
 
 
-def from_topic(moment: Moment) -> list[TrueObject] | None:
-    if moment.truth is None:
+def from_topic(frame: RecordedFrame) -> list[TrueObject] | None:
+    if (array := frame.bundle.stamped.get("truth")) is None:
         return None
     return [
         TrueObject(found.id, tuple(found.labels), (), found.box if min(found.box[2:]) else None)
-        for found in decode_objects(moment.truth)
+        for found in decode_objects(array)
     ]
 
 
@@ -50,8 +50,8 @@ def from_table(path: Path) -> Truth:
     ]
     starts, ends = np.array([_range(row) for row in rows]).reshape(-1, 2).T
 
-    def truth(moment: Moment) -> list[TrueObject] | None:
-        time = round(moment.time, 6)
+    def truth(frame: RecordedFrame) -> list[TrueObject] | None:
+        time = round(frame.time, 6)
         within = np.flatnonzero((starts <= time) & ((time < ends) | (time == starts)))
         return [objects[row] for row in within] or None
 

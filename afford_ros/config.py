@@ -1,0 +1,373 @@
+"""Every setting and tuned number, each with its unit.
+
+The plain fields of `Settings` are the node's parameters, the commands' options and the keywords of
+`Labeler`. Its groups hold the tuned numbers. Thresholds on a backbone's cosines are not here: they
+are in that backbone's profile.
+"""
+
+import math
+import os
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any
+
+from afford_ros.errors import AffordError
+
+Cosine = float
+Factor = float
+Logits = float
+Metres = float
+Seconds = float
+Share = float
+"""From 0 to 1."""
+Count = int
+Pixels = int
+Levels = float
+"""Of an 8-bit colour channel."""
+
+DEVICES = ("auto", "cpu", "cuda", "tensorrt", "openvino")
+METHODS = ("mcm", "mcm-paper", "spm")
+REGIONS = ("auto", "whole", "detections")
+
+
+@dataclass(frozen=True)
+class McmSettings:
+    """The default method. docs/method.md gives the reasons."""
+
+    neighbours: Count = 5
+    """Examples in each of a label's two neighbourhoods: with the label, and without it."""
+    voters: Count = 48
+    angle_temperature: Cosine = 0.2
+    """A neighbour's weight in the angle falls by e for each such step down in cosine."""
+    vote_temperature: Cosine = 0.06
+    """The same in the vote."""
+    peer_temperature: Cosine = 0.1
+    """The same where the voters check each other."""
+    self_similarity: Cosine = 0.6
+    """A voter counts as its own peer at this cosine."""
+    disagreement_penalty: Cosine = 0.2
+    """What a voter loses if all its peers contradict it."""
+    margin_weight: Factor = 5.0
+    """Logits per radian of curvature margin."""
+    vote_weight: Factor = 0.35
+    """Logits per logit of the vote."""
+    min_vote: Share = 1e-3
+    """No vote counts as more one-sided than this."""
+    max_uncertain: Share = 0.95
+    """A label that more of the vote is uncertain of is at most a candidate."""
+    whitening: Share = 0.08
+    """Of the scatter within label sets, how much is divided out."""
+    origin_weight: Count = 3
+    """The backbone's origin counts as so many label sets, so a lone label can't cancel itself."""
+
+
+@dataclass(frozen=True)
+class GateSettings:
+    """Whether a thing is known at all."""
+
+    closest: Count = 3
+    """So many examples must be close."""
+    examples_per_closest: Count = 5
+    """A bank needs so many examples of each label set for each one that must be close."""
+    probe_onset: Logits = -2.0
+    """From here on, a probe raises the floor."""
+    probe_allowance: Logits = 2.0
+    """By how much a query may exceed its neighbours: a bank of plants must recognise plants."""
+    probe_temperature: Cosine = 0.05
+    """A neighbour's weight in that comparison falls by e for each such step down in cosine."""
+    steepness: Factor = 30.0
+    """Logits per unit of cosine."""
+
+
+@dataclass(frozen=True)
+class SimilaritySettings:
+    """Comparing two crops: their cosine, less a weight times their difference in colour."""
+
+    kind_colour_weight: Factor = 0.2
+    object_colour_weight: Factor = 0.6
+    registration_steepness: Factor = 15.0
+    """Logits per unit of margin to a registration."""
+    candidate_margin: Cosine = -0.15
+    """From here on, a registration makes its labels candidates."""
+    own_margin: Cosine = 0.4
+    """The margin to a registration that is known to be of the same object."""
+
+
+@dataclass(frozen=True)
+class ProfileSettings:
+    """Where the thresholds of a backbone without a shipped profile lie.
+
+    At 0 is the cosine between different built-in objects, and at 1 that between two views of one.
+    """
+
+    min_floor: Share = 0.3
+    max_floor: Share = 0.5
+    non_object_lead: Share = 0.15
+    duplicate: Share = 1.0
+    same_kind: Share = 0.55
+    same_object: Share = 0.65
+    next_view: Share = 0.9
+    next_whole_view: Share = 1.0
+    blank_weight: Share = 0.25
+    """Of blank pictures in the origin, beside those of objects."""
+
+
+@dataclass(frozen=True)
+class GeometrySettings:
+    """Points, the support plane and oriented boxes."""
+
+    cloud_points: Count = 320 * 240
+    """A larger frame is sampled down to about so many."""
+    noise: Metres = 0.003
+    """How far a depth camera's points stray from a flat surface, at no distance."""
+    noise_at_one_metre: Metres = 0.005
+    """What is added to that, with the square of the distance."""
+    min_points: Count = 12
+    min_valid: Share = 0.15
+    """Of an object's pixels, how many must have depth."""
+    max_points: Count = 1500
+    """Of one object."""
+    layer_gap: Share = 0.04
+    """Of their depth, the empty space along the line of sight that parts two surfaces."""
+    gap_points: Share = 0.005
+    """So few points, which a sensor smears across an edge, don't bridge a gap."""
+    min_layer: Share = 0.3
+    """Of an object's largest surface, the least that another must have to be kept."""
+    outliers: Share = 0.005
+    """Of the points, how many are left outside each face of the box."""
+    standing_heights: tuple[Metres, Metres] = (-0.02, 0.5)
+    """An object whose median height is outside these does not stand on the support."""
+    rises: tuple[tuple[Factor, Share], ...] = ((1, 0.1), (2, 0.005), (-1, 0.05))
+    """In a bare box, the object is the first of these: so many times the noise above the support,
+    in so much of the box. Much that rises a little, a little that rises clearly, or all."""
+    plane_samples: Count = 1200
+    plane_hypotheses: Count = 96
+    plane_refinements: Count = 3
+    min_plane_samples: Count = 20
+    min_plane_share: Share = 0.2
+    """Of the objects' surroundings, how much must lie in the plane."""
+    min_camera_height: Share = 0.1
+    """Of its distance. Points along one line of the image lie in a plane through the camera."""
+    foot_margin: Count = 3
+    """Samples around the lower half of each box that have a weight of 1 in the plane's fit."""
+    distant_weight: Share = 0.05
+    inside_weight: Share = 0.02
+
+
+@dataclass(frozen=True)
+class MotionSettings:
+    """Optical flow, and telling change from noise."""
+
+    flow_side: Pixels = 320
+    """The longer side of the copy that flow is computed on."""
+    coarse_side: Pixels = 80
+    """The same for finding changes."""
+    thumbnail_side: Pixels = 32
+    flow_grid: tuple[Count, Count] = (9, 7)
+    flow_border: Share = 0.06
+    box_spread: Share = 0.2
+    """Of a box's sides, how far four of its five flow points lie from its centre."""
+    flow_window: Pixels = 15
+    flow_levels: Count = 3
+    min_flow_points: Count = 8
+    ransac_error: float = 1.5
+    """In pixels of the flow's copy."""
+    ransac_iterations: Count = 100
+    max_area_change: Factor = 4.0
+    camera_shift: float = 0.15
+    """In pixels of the flow's copy: from here on, the camera has moved."""
+    change: Levels = 32
+    """A cell that differs by more has changed."""
+    noise: Levels = 32 / 3
+    """A cell that differs by less is the same."""
+    max_mean_change: Levels = 16
+    """Of an unchanged object's thumbnail."""
+    max_changed: Share = 0.02
+    """Of an unchanged object's cells."""
+    box_fill: Share = 0.25
+    """Of a box without a mask, how much is taken to be the object."""
+    min_fill: Share = 0.1
+    new_when_still: Share = 0.001
+    """Of a frame, how much must change outside the known objects for a search at once."""
+    new_when_moving: Share = 0.03
+    depth_stride: Pixels = 16
+    depth_change: Share = 0.01
+    """Of the distance: a point that moves further has changed."""
+    max_changed_depth: Share = 0.1
+    """With fewer changed points, a still scene keeps its geometry."""
+
+
+@dataclass(frozen=True)
+class TrackingSettings:
+    """Which known object a region is. Overlaps are intersections over unions of boxes."""
+
+    frame_period: Seconds = 1 / 30
+    """Assumed where stamps don't advance."""
+    max_lost: Count = 64
+    reuse_overlap: Share = 0.7
+    """From here on, an object that looks unchanged is not embedded again."""
+    distant_margin: Cosine = 0.1
+    """The similarity that an object needs where it doesn't overlap its expected place."""
+    nearness_weight: Cosine = 0.5
+    """Tells identical objects apart."""
+    occluded_overlap: Share = 0.2
+    """What is left of a partly hidden object overlaps the whole by at least this."""
+    occluded_margin: Cosine = -0.4
+    occluded_area: Share = 0.8
+    """Of the whole, the most that is left."""
+    occluded_inside: Share = 0.85
+    """Of what is left, the least that lies within the whole."""
+    occluded_same: Share = 0.3
+    """Of the whole's cells, the least that are the same."""
+    occluded_changed: Share = 0.15
+    next_view_change: Share = 0.06
+    """Of a thumbnail's cells, the most that change from one view of a video to the next."""
+    next_whole_view_change: Share = 0.02
+    """The same for a frame taken whole."""
+
+
+@dataclass(frozen=True)
+class ViewSettings:
+    """Keeping each recent object's best view, so that it can be registered later."""
+
+    retention: Seconds = 600.0
+    max_objects: Count = 4000
+    uncompressed: Count = 64
+    """So many of the latest keep their pixels. Older ones are kept as JPEG."""
+    replace_from: Share = 0.98
+    """Of the best quality so far: of two equal views the later wins."""
+    crowding_penalty: Factor = 10.0
+    """Per unit of overlap with other boxes."""
+    hidden_quality: Share = 0.1
+    """Of a view that is cut or partly hidden."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """What a setting that users may need means, and the values that it takes."""
+
+    default: Any
+    description: str
+    choices: tuple[str, ...] = ()
+    bounds: tuple[float, float] | None = None
+    live: bool = False
+    """Whether the node takes a change while it runs. No request may name a file, so paths don't."""
+
+    @property
+    def rule(self) -> str:
+        if self.bounds:
+            kind = "a whole number" if isinstance(self.default, int) else "a number"
+            return "{} from {:g} to {:g}".format(kind, *self.bounds)
+        return f"one of {', '.join(self.choices)}" if self.choices else "a path"
+
+    def checked(self, name: str, given: object) -> Any:
+        """`given` in its plain form: 5 for 5.0, whole for Whole, a string for a path."""
+        if self.bounds:
+            is_number = isinstance(given, Real) and not isinstance(given, bool)
+            number = float(given) if is_number else math.nan  # type: ignore[arg-type]
+            if self.bounds[0] <= number <= self.bounds[1] and type(self.default)(number) == number:
+                return type(self.default)(number)
+        elif self.choices:
+            if isinstance(given, str) and (word := given.strip().lower()) in self.choices:
+                return word
+        elif isinstance(given, str | os.PathLike):
+            return os.fspath(given)
+        raise AffordError(f"{name} is {given!r}; it must be {self.rule}")
+
+
+def _parameter(default: Any, description: str, **rules: Any) -> Any:
+    return field(default=default, metadata={"parameter": Parameter(default, description, **rules)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    bank: str = _parameter("", "The bank file. Empty means the starter bank.")
+    explored: str = _parameter(
+        "",
+        "The file that registrations go to. For the node, empty means "
+        "$ROS_HOME/afford_ros/NAMESPACE/explored.bank.",
+    )
+    models: str = _parameter(
+        "",
+        "A folder of backbones, for a robot that is never online. Empty means $AFFORD_MODELS, "
+        "or else the hub.",
+    )
+    device: str = _parameter("auto", "Where the backbone runs.", choices=DEVICES)
+    regions: str = _parameter(
+        "auto",
+        "Find the objects, take the frame as one, or take a detector's boxes.",
+        choices=REGIONS,
+        live=True,
+    )
+    method: str = _parameter("mcm", "How labels are decided.", choices=METHODS, live=True)
+    neighbours: Count = _parameter(
+        20, "Neighbours for each label, for mcm-paper.", bounds=(1, 200), live=True
+    )
+    dimensions: Count = _parameter(
+        20, "Dimensions of each label's subspace, for spm.", bounds=(1, 4096), live=True
+    )
+    threshold: float = _parameter(
+        0.0,
+        "The largest angle in radians for mcm-paper, or the least ratio for spm. 0 finds one for "
+        "each label.",
+        bounds=(0, math.pi / 2),
+        live=True,
+    )
+    candidates: Count = _parameter(
+        3, "The most labels that an object lists as worth trying.", bounds=(0, 100), live=True
+    )
+    hysteresis: Logits = _parameter(
+        0.6,
+        "Logits by which a tracked object's score must cross 0.5 before its label changes.",
+        bounds=(0, 10),
+        live=True,
+    )
+    search_interval: Seconds = _parameter(
+        0.3,
+        "Seconds between searches for objects while the picture moves.",
+        bounds=(0, 60),
+        live=True,
+    )
+    refresh_interval: Seconds = _parameter(
+        2.0,
+        "Seconds after which an unchanged object is embedded again.",
+        bounds=(0, 600),
+        live=True,
+    )
+    track_timeout: Seconds = _parameter(
+        5.0, "Seconds for which an unseen object can take its id back.", bounds=(0, 600), live=True
+    )
+    depth_tolerance: Seconds = _parameter(
+        0.02, "Seconds by which the stamps of a frame and its depth may differ.", bounds=(0, 1)
+    )
+    depth_timeout: Seconds = _parameter(
+        1.0, "Seconds for which a frame waits for its depth to arrive.", bounds=(0, 10)
+    )
+
+    crop_margin: Share = 0.08
+    """Of a found object's longer side, what its crop shows around it."""
+    min_candidate_score: Share = 0.002
+    recorded_timeout: Seconds = 2.0
+    """How much later than its frame a message may have been recorded in a bag."""
+    mcm: McmSettings = McmSettings()
+    gate: GateSettings = GateSettings()
+    similarity: SimilaritySettings = SimilaritySettings()
+    profile: ProfileSettings = ProfileSettings()
+    geometry: GeometrySettings = GeometrySettings()
+    motion: MotionSettings = MotionSettings()
+    tracking: TrackingSettings = TrackingSettings()
+    views: ViewSettings = ViewSettings()
+
+    def __post_init__(self) -> None:
+        for name, parameter in PARAMETERS.items():
+            given = getattr(self, name)
+            value = parameter.default if given is None else parameter.checked(name, given)
+            object.__setattr__(self, name, value)
+        if self.method == "spm" and self.threshold > 1:
+            raise AffordError(f"threshold is {self.threshold!r}; for spm it must be from 0 to 1")
+
+
+PARAMETERS: dict[str, Parameter] = {
+    one.name: one.metadata["parameter"] for one in fields(Settings) if one.metadata
+}
+DEFAULTS = Settings()

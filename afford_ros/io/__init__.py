@@ -1,0 +1,1 @@
+"""Files and messages: images, tables, data sets, ROS messages, bags and the overlay."""

@@ -1,0 +1,79 @@
+"""A bag as a series of frames, each with the messages that belong to it."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+
+from afford_ros.config import DEFAULTS, Settings
+from afford_ros.errors import AffordError
+from afford_ros.io.bags.bag import Bag, Entry
+from afford_ros.io.bags.topics import Topics
+from afford_ros.io.sync import Bundle, Synchroniser
+
+MAX_WAITING = 120
+
+
+@dataclass(frozen=True)
+class RecordedFrame:
+    time: float
+    """Seconds from the first frame, as recorded."""
+    recorded_ns: int
+    bundle: Bundle
+    """Its image is an AffordError if it is damaged. In a bag without images, the recorded array."""
+
+    @property
+    def damaged(self) -> bool:
+        return isinstance(self.bundle.image, AffordError)
+
+
+@dataclass(frozen=True)
+class Span:
+    start: float = 0.0
+    end: float = math.inf
+    every: int = 1
+
+
+def recorded_frames(
+    bag: Bag, topics: Topics, span: Span, settings: Settings = DEFAULTS
+) -> Iterator[RecordedFrame]:
+    """Only the frames that still wait for another message are held in memory."""
+    timeout = max(settings.depth_timeout, settings.recorded_timeout)
+    sync = Synchroniser(settings.depth_tolerance, timeout, topics.stamped)
+    frames: deque[RecordedFrame] = deque()
+    origin, taken = None, 0
+
+    def is_ready(bundle: Bundle, now: float) -> bool:
+        has_depth = not topics.depth or (bundle.camera_info and sync.has_final_depth(bundle))
+        complete = has_depth and sync.has_stamped(bundle)
+        return bool(complete or sync.is_overdue(bundle, now) or len(frames) > MAX_WAITING)
+
+    for entry in bag.entries(set(filter(None, astuple(topics)))):
+        now = entry.recorded_ns / 1e9
+        if entry.topic == topics.lead:
+            origin = entry.recorded_ns if origin is None else origin
+            time = (entry.recorded_ns - origin) / 1e9
+            if time >= span.end and not frames:
+                return
+            if (span.start <= time or not span.start) and time < span.end:
+                if taken % span.every == 0:
+                    add = Bundle if isinstance(entry.message, AffordError) else sync.add_image
+                    frames.append(RecordedFrame(time, entry.recorded_ns, add(entry.message, now)))
+                taken += 1
+        if not isinstance(entry.message, AffordError):
+            _route(entry, topics, sync, now)
+        while frames and (frames[0].damaged or is_ready(frames[0].bundle, now)):
+            if not frames[0].damaged:
+                sync.waiting.popleft()
+            yield frames.popleft()
+    yield from frames
+
+
+def _route(entry: Entry, topics: Topics, sync: Synchroniser, now: float) -> None:
+    if entry.topic == topics.depth:
+        sync.add_depth(entry.message, now)
+    elif entry.topic == topics.camera_info:
+        sync.add_camera_info(entry.message)
+    for name, topic in topics.stamped.items():
+        if entry.topic == topic:
+            sync.add_stamped(name, entry.message)

@@ -1,0 +1,60 @@
+"""What the segmentation head is given, in training and in use.
+
+The numbers here belong to the head's weights, and are no settings.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from afford_ros.arrays import Floats, Pixels
+from afford_ros.backbones.vit_graph import PATCH
+from afford_ros.pixels import resize
+
+PATCHES = 32 * 24
+PIXELS_PER_PATCH = 8
+"""Along each side, in the head's finest maps."""
+PLANES = 8
+_MAX_ASPECT = 4
+_SLOPE_GAIN = 120
+_RELIEFS = ((9, 100), (41, 30))
+"""A window's side, and the gain on the height over that window's mean."""
+
+
+def on_patch_grid(rgb: Pixels) -> Pixels:
+    """Resize a frame to about `PATCHES` whole patches."""
+    aspect = min(max(rgb.shape[1] / len(rgb), 1 / _MAX_ASPECT), _MAX_ASPECT)
+    rows, columns = round(math.sqrt(PATCHES / aspect)), round(math.sqrt(PATCHES * aspect))
+    return resize(rgb, columns * PATCH, rows * PATCH)
+
+
+def pixel_planes(rgb: Pixels, depth: Floats | None, rows: int, columns: int) -> Floats:
+    """Prepare colour and depth for a grid of `rows` by `columns` patches.
+
+    `depth` may have any size and unit, with 0 in holes. Returns (8 rows, 8 columns, `PLANES`):
+    the colours, then where there is depth, its two slopes and its two reliefs, or else zeros.
+    """
+    size = columns * PIXELS_PER_PATCH, rows * PIXELS_PER_PATCH
+    planes = np.zeros((*size[::-1], PLANES), np.float32)
+    planes[..., :3] = resize(rgb, *size) * np.float32(1 / 64) - 2
+    if depth is not None:
+        sampled = cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        planes[..., 3:] = cv2.merge(_shape_planes(np.asarray(sampled, np.float32)))
+    return planes
+
+
+def _shape_planes(depth: Floats) -> list[Floats]:
+    """They depend on ratios of depths alone, so a scene's scale doesn't matter."""
+    valid = (depth > 0).astype(np.float32)
+    logs = np.log(np.maximum(depth, 1e-3)) * valid
+
+    def mean(side: int) -> Floats:
+        return np.asarray(cv2.blur(logs, (side, side)) / (cv2.blur(valid, (side, side)) + 1e-9))
+
+    smooth, whole = mean(3), cv2.erode(valid, np.ones((3, 3), np.uint8))
+    slopes = [
+        whole * np.tanh(cv2.Sobel(smooth, -1, dx, 1 - dx, ksize=1, scale=_SLOPE_GAIN / 2))
+        for dx in (1, 0)
+    ]
+    return [valid, *slopes, *(valid * np.tanh(gain * (smooth - mean(n))) for n, gain in _RELIEFS)]

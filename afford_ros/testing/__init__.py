@@ -1,0 +1,1 @@
+"""A real node in its own process, for the demo, live replay, benchmarks and tests."""

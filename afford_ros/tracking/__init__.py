@@ -1,0 +1,1 @@
+"""What follows the pipeline in a video: ids, steady labels and reuse between frames."""

@@ -1,0 +1,178 @@
+"""The pipeline over time: ids, steady labels, and no work on what hasn't changed."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from afford_ros.arrays import Pixels
+from afford_ros.errors import AffordError
+from afford_ros.labeler import Labeler
+from afford_ros.objects import LabelledObject
+from afford_ros.scene.camera import Camera
+from afford_ros.scene.frame import Frame, make_frame
+from afford_ros.scene.region import Region
+from afford_ros.threads import one_blas_thread
+from afford_ros.tracking.association import Association
+from afford_ros.tracking.changes import is_same_depth, is_same_picture
+from afford_ros.tracking.motion import Pyramid
+from afford_ros.tracking.propagation import follow_flow
+from afford_ros.tracking.smoothing import Smoother
+from afford_ros.tracking.tracks import Keyframe
+from afford_ros.tracking.views import BestViews
+
+_LAST_ID = 2**32 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    objects: list[LabelledObject]
+    revision: int
+    """The bank's. The objects reflect every registration up to it."""
+    fresh: bool
+    """Whether it brings a newly embedded crop, as opposed to reuse."""
+
+
+class Stream:
+    """Labels one camera's frames, in order.
+
+    With `background`, a routine search runs there while later frames are answered by moving the
+    last search's regions. Without it, the same frames always give the same answers.
+    """
+
+    def __init__(
+        self, labeler: Labeler, first_id: int = 1, background: Executor | None = None
+    ) -> None:
+        self.labeler, self._background = labeler, background
+        self.views = BestViews(labeler.settings.views)
+        # Not a generator, which two threads can't share.
+        self._ids = map(lambda n: n % _LAST_ID + 1, itertools.count(first_id - 1))  # noqa: C417
+        self._smoother = Smoother()
+        self._keyframe: Keyframe | None = None
+        self._pending: Future[Keyframe] | None = None
+        self._stamp: float | None = None
+        self._time, self._embedded = 0.0, 0
+
+    def step(
+        self,
+        rgb: Pixels,
+        depth: np.ndarray | None = None,
+        camera: Camera | None = None,
+        *,
+        stamp: float,
+    ) -> list[LabelledObject]:
+        """Give the objects of a video's next frame, each under the id that it had before.
+
+        The arrays are as for `Labeler.label`, and `stamp` is in seconds.
+        """
+        # Copied, as a capture may fill the same buffer with its next frame.
+        return self.update(make_frame(np.array(rgb), depth, camera, stamp=stamp)).objects
+
+    def update(self, frame: Frame) -> Update:
+        """Take the next frame, which must not be changed afterwards."""
+        labeler, settings, embedded = self.labeler, self.labeler.settings, self._embedded
+        with one_blas_thread():
+            self._advance_time(frame)
+            keyframe, regions = self._locate(frame, Pyramid(frame.rgb, settings.motion))
+            revision, tracks = labeler.revision, keyframe.tracks
+            own = [self.views.registrations(track.id) for track in tracks]
+            decisions = labeler.decide([track.description for track in tracks], own)
+            decisions = self._smoother.smooth(tracks, decisions, revision, settings.hysteresis)
+        objects = [
+            LabelledObject.of(
+                track.id,
+                region,
+                decision,
+                frame.rgb.shape,
+                settings,
+                self._time - track.embedded_at,
+            )
+            for track, region, decision in zip(tracks, regions, decisions, strict=True)
+        ]
+        return Update(objects, revision, fresh=self._embedded > embedded)
+
+    def reset(self) -> None:
+        """Forget where things were. Their ids are never given to others."""
+        if self._pending:
+            self._pending.exception()
+        self._keyframe = self._pending = None
+
+    def register(
+        self, object_id: int, labels: str | Sequence[str] = (), refuted: str | Sequence[str] = ()
+    ) -> int:
+        """Register the best view of an object, and return the example's id."""
+        picture = self.views.picture(object_id)
+        example_id = self.labeler.register(picture, labels, refuted, f"object {object_id}")
+        self.views.add_registration(object_id, example_id)
+        return example_id
+
+    def label_apart(self, frame: Frame) -> list[LabelledObject]:
+        """Judge a picture that is not of the video. Its ids are unique, and can be registered."""
+        result = self.labeler.run(frame)
+        objects = [replace(found, id=next(self._ids)) for found in self.labeler.objects_of(result)]
+        for found, crop in zip(objects, result.crops, strict=True):
+            self.views.add(found.id, crop, quality=1)
+        return objects
+
+    def only_object(self) -> int | None:
+        """The id of the one object in view, or None if there is none."""
+        tracks = keyframe.tracks if (keyframe := self._keyframe) else ()
+        if len(tracks) > 1:
+            raise AffordError(f"{len(tracks)} objects are in view; name one by object_id or roi")
+        return tracks[0].id if tracks else None
+
+    def _advance_time(self, frame: Frame) -> None:
+        elapsed = 0.0 if self._stamp is None else frame.stamp - self._stamp
+        if elapsed < 0 or (self._keyframe and self._keyframe.result.frame.box != frame.box):
+            self.reset()
+        self._time += elapsed if elapsed > 0 else self.labeler.settings.tracking.frame_period
+        self._stamp = frame.stamp
+
+    def _locate(self, frame: Frame, pyramid: Pyramid) -> tuple[Keyframe, Sequence[Region]]:
+        """A keyframe, and where its tracks are in this frame. Searching is the last resort."""
+        for keyframe in self._keyframes():
+            if (regions := self._propagate(keyframe, frame, pyramid)) is not None:
+                return keyframe, regions
+        keyframe = self._keep(self._search(frame, pyramid, self._time))
+        return keyframe, keyframe.result.regions
+
+    def _keyframes(self) -> Iterator[Keyframe]:
+        """The newest that is ready, and then the one that has to be waited for."""
+        if self._keyframe and not (self._pending and self._pending.done()):
+            yield self._keyframe
+        if pending := self._pending:
+            self._pending = None
+            yield self._keep(pending.result())
+
+    def _propagate(self, key: Keyframe, frame: Frame, pyramid: Pyramid) -> Sequence[Region] | None:
+        """Move a keyframe's regions to this frame, and start the next search if one is due."""
+        labeler, settings, age = self.labeler, self.labeler.settings, self._time - key.time
+        earlier, motion = key.result.frame, settings.motion
+        if settings.regions == "whole" or frame.given is not None:
+            return None
+        if (frame.depth is None) != (earlier.depth is None) or age > 2 * settings.refresh_interval:
+            return None
+        still = is_same_picture(key.pyramid.coarse, pyramid.coarse, motion)
+        due = age >= (settings.refresh_interval if still else settings.search_interval)
+        if due and not self._background:
+            return None
+        regions = key.result.regions if still else follow_flow(key, frame, pyramid, motion)
+        if regions is None:
+            return None
+        if due and self._background and not self._pending:
+            self._pending = self._background.submit(self._search, frame, pyramid, self._time)
+        if still and is_same_depth(earlier, frame, motion):
+            return regions
+        return labeler.measure(regions, labeler.points(frame))[0]
+
+    def _search(self, frame: Frame, pyramid: Pyramid, time: float) -> Keyframe:
+        with one_blas_thread():
+            association = Association(self.labeler, frame, pyramid, time, self._keyframe)
+            return association.keyframe(self.labeler.run(frame, association.reusable), self._ids)
+
+    def _keep(self, keyframe: Keyframe) -> Keyframe:
+        self.views.add_keyframe(keyframe)
+        self._keyframe, self._embedded = keyframe, self._embedded + keyframe.embedded
+        return keyframe

@@ -1,0 +1,89 @@
+"""The best view of each recent object, so that it can be registered after a grasp has hidden it."""
+
+import io
+import threading
+import time
+from dataclasses import dataclass
+from itertools import islice
+
+from afford_ros.arrays import Pixels
+from afford_ros.bank.edit import shrink
+from afford_ros.config import ViewSettings
+from afford_ros.errors import AffordError
+from afford_ros.io.images import encode, load_rgb
+from afford_ros.objects import is_truncated
+from afford_ros.scene.boxes import iou
+from afford_ros.tracking.tracks import Keyframe, Track
+
+
+@dataclass
+class _View:
+    picture: Pixels | bytes = b""
+    quality: float = 0.0
+    seen_at: float = 0.0
+    registrations: frozenset[int] = frozenset()
+
+
+class BestViews:
+    """By object id. Any thread may call it."""
+
+    def __init__(self, settings: ViewSettings) -> None:
+        self._settings, self._lock = settings, threading.Lock()
+        self._by_id: dict[int, _View] = {}  # least recently seen first
+
+    def add_keyframe(self, keyframe: Keyframe) -> None:
+        for track, crop in zip(keyframe.tracks, keyframe.result.crops, strict=True):
+            self.add(track.id, crop, self._quality(track, keyframe))
+
+    def add(self, number: int, picture: Pixels, quality: float) -> None:
+        with self._lock:
+            view = self._by_id.pop(number, None) or _View()
+            # The later view is what the robot is about to act on.
+            if quality >= view.quality * self._settings.replace_from:
+                view.picture, view.quality = shrink(picture), max(quality, view.quality)
+            view.seen_at = time.monotonic()
+            self._by_id[number] = view
+            self._tidy(view.seen_at)
+
+    def picture(self, number: int) -> Pixels:
+        with self._lock:
+            view, retention = self._by_id.get(number), self._settings.retention
+        if view is None or time.monotonic() - view.seen_at > retention:
+            raise AffordError(
+                f"the object id {number} is unknown or has expired: "
+                f"an id lasts {retention / 60:g} minutes after its object leaves view"
+            )
+        picture = view.picture
+        return load_rgb(io.BytesIO(picture)) if isinstance(picture, bytes) else picture
+
+    def registrations(self, number: int) -> frozenset[int]:
+        """The ids of the registrations that were made on an object."""
+        with self._lock:
+            return self._by_id.get(number, _View()).registrations
+
+    def add_registration(self, number: int, example_id: int) -> None:
+        with self._lock:
+            if view := self._by_id.get(number):
+                view.registrations |= {example_id}
+
+    def _tidy(self, now: float) -> None:
+        settings = self._settings
+        while self._by_id:
+            number, oldest = next(iter(self._by_id.items()))
+            expired = now - oldest.seen_at > settings.retention
+            if len(self._by_id) <= settings.max_objects and not expired:
+                break
+            del self._by_id[number]
+        latest_first = reversed(self._by_id.values())
+        for view in islice(latest_first, settings.uncompressed, settings.uncompressed + 1):
+            if not isinstance(view.picture, bytes):
+                view.picture = encode(view.picture, "JPEG", quality=92)
+
+    def _quality(self, track: Track, keyframe: Keyframe) -> float:
+        """The object's pixels, discounted for the edge of the frame and for anything in front."""
+        region, settings = track.region, self._settings
+        pixels = region.box[2] * region.box[3] if region.mask is None else region.mask.sum()
+        others = [other.region.box for other in keyframe.tracks if other is not track]
+        quality = float(pixels / (1 + settings.crowding_penalty * iou([region.box], others).sum()))
+        hidden = track.occluded or is_truncated(region, keyframe.result.frame.rgb.shape)
+        return quality * settings.hidden_quality if hidden else quality

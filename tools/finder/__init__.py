@@ -1,0 +1,1 @@
+"""What the shipped segmentation head is trained on. See docs/finding-objects.md."""
