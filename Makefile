@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WORK ?= build/finder
 DATA ?= $(AFFORD_DATA)
 BIN := .venv/bin
 # What the compiled part of the package is made from. Python changes need no new install.
@@ -8,7 +9,7 @@ SOURCES := setup.py setup.cfg pyproject.toml requirements.txt CMakeLists.txt pac
 # Without cached bytecode, each command that a test starts would compile its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench quality starter
+.PHONY: demo test lint bench quality starter finder
 
 demo: .venv/installed
 	$(BIN)/afford demo
@@ -27,12 +28,15 @@ bench: .venv/installed-dev .venv/installed-torch
 
 quality: .venv/installed
 	@test -n "$(DATA)" || { echo "name the data folder: make quality DATA=FOLDER"; exit 1; }
-	for name in labels people precision exploration finding scenes; do \
+	for name in labels people precision exploration finding masks scenes; do \
 		PYTHONPATH=tools $(BIN)/python benchmarks/$$name.py "$(DATA)" || exit; done
 
 starter: .venv/installed
 	@test -n "$(DATA)" || { echo "name the data folder: make starter DATA=FOLDER"; exit 1; }
 	$(BIN)/python tools/build_starter.py "$(DATA)/starter" $(EXTRA)
+
+finder: .venv/installed-torch .venv/installed-finder
+	PYTHONPATH=tools $(BIN)/python -m finder "$(WORK)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

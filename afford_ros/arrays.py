@@ -17,3 +17,7 @@ Box = tuple[int, int, int, int]
 def unit(vectors: Floats) -> Floats:
     """Scale vectors along the last axis to length 1. Zero vectors stay zero."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(logits, -50, 50)))

@@ -27,7 +27,7 @@ Levels = float
 
 DEVICES = ("auto", "cpu", "cuda", "tensorrt", "openvino")
 METHODS = ("mcm", "mcm-paper", "spm")
-REGIONS = ("auto", "whole", "detections")
+REGIONS = ("auto", "whole", "detections", "masks")
 
 
 @dataclass(frozen=True)
@@ -97,19 +97,70 @@ class SimilaritySettings:
 class ProfileSettings:
     """Where the thresholds of a backbone without a shipped profile lie.
 
-    At 0 is the cosine between different built-in objects, and at 1 that between two views of one.
+    At 0 is the median cosine between different built-in objects, and at 1 that between two views
+    of one.
     """
 
-    min_floor: Share = 0.3
-    max_floor: Share = 0.5
+    min_floor: Share = 0.5
+    max_floor: Share = 0.65
     non_object_lead: Share = 0.15
     duplicate: Share = 1.0
-    same_kind: Share = 0.55
-    same_object: Share = 0.65
-    next_view: Share = 0.9
+    same_kind: Share = 0.68
+    same_object: Share = 0.75
+    next_view: Share = 0.92
     next_whole_view: Share = 1.0
     blank_weight: Share = 0.25
     """Of blank pictures in the origin, beside those of objects."""
+
+
+@dataclass(frozen=True)
+class SegmentationSettings:
+    """From the head's outputs to masks. A frame has about 256 by 192 cells, whatever its size."""
+
+    min_side: Pixels = 16
+    """In a smaller frame, noise looks like an object."""
+    min_objectness: Share = 0.3
+    """From here on, a patch proposes a mask."""
+    min_score: Share = 0.45
+    """Objectness times expected IoU: from here on, a proposal can start an object."""
+    same_mask: Share = 0.5
+    """The IoU from which two proposals are of one object."""
+    max_taken: Share = 0.6
+    """Of a proposal, the most that surer objects may cover."""
+    samples: Count = 2500
+    """The most points at which proposals are compared."""
+    sampled_from: Logits = -2.0
+    """A point is compared if the object's class is no further behind the best."""
+    support_gain: Factor = 0.25
+    """Of a cell's logit for being on any object, how much is added to each mask's."""
+    max_support: Logits = 4.0
+    min_won: Share = 0.5
+    """Of its mask, the least that an object must keep against the others."""
+    min_cells: Count = 12
+    min_piece: Share = 0.08
+    """Of a mask's largest piece, the least that another must have."""
+    body_bias: Logits = 0.0
+    """Added to robots and people, against objects and background."""
+    max_body: Share = 0.4
+    """A mask with a higher mean probability of being a robot or a person is no object."""
+    min_body: Count = 100
+    """Cells."""
+    body_window: Count = 41
+    """Cells along the side of the window that votes between robot and person."""
+    max_ignored: Share = 0.6
+    """A region with more of its pixels in the ignore mask is dropped."""
+
+
+@dataclass(frozen=True)
+class CropSettings:
+    margin: Share = 0.08
+    """Of an object's longer side, what its crop shows around it."""
+    fringe: Share = 0.006
+    """Of the frame's longer side, how far the paint reaches beyond a neighbour's mask."""
+    fill_cells: Count = 12
+    """Along each side of a crop: the paint's colour changes so often."""
+    fill_falloff: Factor = 0.01
+    """The weight of a crop's mean background beside the nearby one, and of grey beside that."""
 
 
 @dataclass(frozen=True)
@@ -206,6 +257,8 @@ class TrackingSettings:
     max_lost: Count = 64
     reuse_overlap: Share = 0.7
     """From here on, an object that looks unchanged is not embedded again."""
+    body_overlap: Share = 0.1
+    """From here on, a robot or a person is the one that was there before."""
     distant_margin: Cosine = 0.1
     """The similarity that an object needs where it doesn't overlap its expected place."""
     nearness_weight: Cosine = 0.5
@@ -295,9 +348,15 @@ class Settings:
     device: str = _parameter("auto", "Where the backbone runs.", choices=DEVICES)
     regions: str = _parameter(
         "auto",
-        "Find the objects, take the frame as one, or take a detector's boxes.",
+        "Find the objects, take the frame as one, or take a detector's boxes or masks.",
         choices=REGIONS,
         live=True,
+    )
+    finder: str = _parameter(
+        "", "A file from `afford finetune` to find objects with. Empty means the shipped finder."
+    )
+    ignore_mask: str = _parameter(
+        "", "A picture that is white on what to leave out of every frame, and black elsewhere."
     )
     method: str = _parameter("mcm", "How labels are decided.", choices=METHODS, live=True)
     neighbours: Count = _parameter(
@@ -344,8 +403,6 @@ class Settings:
         1.0, "Seconds for which a frame waits for its depth to arrive.", bounds=(0, 10)
     )
 
-    crop_margin: Share = 0.08
-    """Of a found object's longer side, what its crop shows around it."""
     min_candidate_score: Share = 0.002
     recorded_timeout: Seconds = 2.0
     """How much later than its frame a message may have been recorded in a bag."""
@@ -353,6 +410,8 @@ class Settings:
     gate: GateSettings = GateSettings()
     similarity: SimilaritySettings = SimilaritySettings()
     profile: ProfileSettings = ProfileSettings()
+    segmentation: SegmentationSettings = SegmentationSettings()
+    crops: CropSettings = CropSettings()
     geometry: GeometrySettings = GeometrySettings()
     motion: MotionSettings = MotionSettings()
     tracking: TrackingSettings = TrackingSettings()

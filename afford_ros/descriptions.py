@@ -8,6 +8,7 @@ import numpy as np
 
 from afford_ros.arrays import Floats, Pixels, unit
 from afford_ros.backbones import Backbone
+from afford_ros.kinds import OBJECT
 from afford_ros.pixels import resize
 
 
@@ -19,6 +20,7 @@ class Description:
     """(324,), of unit length."""
     patch_tokens: Floats | None = None
     """(rows, columns, d). The grid is centred on the crop, and spans its longer side."""
+    kind: str = OBJECT
 
 
 def describe(backbone: Backbone, crops: Sequence[Pixels]) -> list[Description]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +9,26 @@ import numpy as np
 
 from afford_ros.arrays import Box, Floats, Pixels
 from afford_ros.backbones import backbone_for
-from afford_ros.backbones.dinov2 import Dinov2
 from afford_ros.backbones.profile import profile_for
 from afford_ros.bank import edit, store
 from afford_ros.bank.loaded import LoadedBank
 from afford_ros.config import PARAMETERS, Settings
 from afford_ros.descriptions import Description, describe
 from afford_ros.errors import AffordError
-from afford_ros.methods.decision import Decision
+from afford_ros.io.images import load_ignore_mask
+from afford_ros.kinds import OBJECT
+from afford_ros.methods.decision import NO_LABELS, Decision
 from afford_ros.methods.similarity import Similarity
 from afford_ros.objects import LabelledObject
 from afford_ros.pixels import check_rgb
 from afford_ros.scene.camera import Camera
 from afford_ros.scene.cloud import Cloud
-from afford_ros.scene.finder import find_objects
-from afford_ros.scene.frame import Frame, make_frame
+from afford_ros.scene.crops import cut_out
+from afford_ros.scene.finder import Finder
+from afford_ros.scene.frame import Frame, ignoring, make_frame
 from afford_ros.scene.geometry import measure_region
-from afford_ros.scene.patches import on_patch_grid
-from afford_ros.scene.region import Region, cut_out
+from afford_ros.scene.given import without_ignored
+from afford_ros.scene.region import Region
 from afford_ros.scene.support import Support, find_support
 from afford_ros.threads import one_blas_thread
 
@@ -38,17 +39,19 @@ _FITTED = {"method", "neighbours", "dimensions", "threshold"}
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """All that the pipeline made of one frame. The sequences have an entry for each object."""
+    """All that the pipeline made of one frame. Regions, crops and so on go by object."""
 
     frame: Frame
     patch_tokens: Floats | None
-    """The frame's, (rows, columns, d). None where the objects didn't have to be found."""
+    """The frame's, (blocks, rows, columns, d). None where the objects didn't have to be found."""
     cloud: Cloud | None
     support: Support | None
     regions: Sequence[Region]
     crops: Sequence[Pixels]
     descriptions: Sequence[Description]
     decisions: Sequence[Decision]
+    bodies: Sequence[Region]
+    """The robots and the people that the finder has outlined."""
 
 
 class Labeler:
@@ -72,6 +75,9 @@ class Labeler:
             identity = file.identity
         self.backbone = backbone_for(identity, path, self.settings.device, self.settings.models)
         self.profile = profile_for(self.backbone, self.settings.profile)
+        self.finder = Finder(self.backbone, self.settings)
+        mask = self.settings.ignore_mask
+        self._ignore = load_ignore_mask(Path(mask).expanduser()) if mask else None
         self.similarity = Similarity(self.profile.space, self.settings.similarity)
         self._bank = LoadedBank(path, self.backbone, self.similarity, self.settings)
         if self.settings.explored:
@@ -83,55 +89,68 @@ class Labeler:
         depth: np.ndarray | None = None,
         camera: Camera | None = None,
         boxes: Sequence[Box] | None = None,
+        *,
+        masks: np.ndarray | None = None,
+        ignore: np.ndarray | None = None,
     ) -> list[LabelledObject]:
         """Judge one picture on its own.
 
         `rgb` is (height, width, 3) uint8. `depth` is (height, width), aligned to it, as uint16
-        millimetres or float metres, and needs `camera`. With `boxes`, those are the objects.
+        millimetres or float metres, and needs `camera`. With `boxes`, or with `masks`, a
+        (height, width) label image in which 0 is background, those are the objects. Where `ignore`,
+        (height, width), is true, nothing is found.
         """
         given = None if boxes is None else [Region(box) for box in boxes]
-        return self.objects_of(self.run(make_frame(rgb, depth, camera, given=given)))
+        frame = make_frame(rgb, depth, camera, given=given, masks=masks, ignore=ignore)
+        return self.objects_of(self.run(frame))
 
     def run(self, frame: Frame, reuse: Reuse = lambda regions: {}) -> Result:
         """Take one frame through the pipeline."""
+        frame = self.with_ignore_mask(frame)
         with one_blas_thread():
-            tokens, cloud = self.encode(frame), self.points(frame)
-            regions, support = self.segment(frame, tokens, cloud)
-            crops = self.cut(frame, regions)
+            tokens = self.encode(frame)
+            regions, bodies = self.segment(frame, tokens)
+            crops = cut_out(frame, regions, bodies, self.settings.crops)
             descriptions = self.describe(crops, reuse(regions))
             decisions = self.decide(descriptions)
-            regions, support = self.measure(regions, cloud, support)
-        return Result(frame, tokens, cloud, support, regions, crops, descriptions, decisions)
+            regions, bodies, support = self.measure(regions, bodies, cloud := self.points(frame))
+        return Result(
+            frame, tokens, cloud, support, regions, crops, descriptions, decisions, bodies
+        )
+
+    def with_ignore_mask(self, frame: Frame) -> Frame:
+        """Add the fixed picture of the setting `ignore_mask` to what a frame leaves out."""
+        return frame if self._ignore is None else ignoring(frame, self._ignore)
 
     def encode(self, frame: Frame) -> Floats | None:
-        """Compute the frame's patch tokens, (rows, columns, d), if objects have to be found."""
+        """Compute the frame's patch tokens, if objects have to be found."""
         if frame.given is not None or self.settings.regions == "whole":
             return None
-        return self._finder[0].patch_tokens(on_patch_grid(frame.rgb))
+        return self.finder.encode(frame.rgb)
 
     def points(self, frame: Frame) -> Cloud | None:
         if frame.depth is None or frame.camera is None:
             return None
-        return Cloud.from_depth(frame.depth, frame.camera, self.settings.geometry)
+        depth = frame.depth if frame.ignore is None else frame.depth * ~frame.ignore
+        return Cloud.from_depth(depth, frame.camera, self.settings.geometry)
 
-    def segment(
-        self, frame: Frame, tokens: Floats | None, cloud: Cloud | None
-    ) -> tuple[list[Region], Support | None]:
-        if tokens is None:
-            return [Region(frame.box)] if frame.given is None else list(frame.given), None
-        return find_objects(frame.rgb, tokens, cloud, self._finder[1], self.settings.geometry)
-
-    def cut(self, frame: Frame, regions: Sequence[Region]) -> list[Pixels]:
-        """What the backbone sees of each region. A box that was given is taken as it is."""
-        margin = self.settings.crop_margin if frame.given is None else 0
-        return [cut_out(frame.rgb, region.box, margin) for region in regions]
+    def segment(self, frame: Frame, tokens: Floats | None) -> tuple[list[Region], list[Region]]:
+        """Outline the objects, and apart from them the robots and the people."""
+        if tokens is not None:
+            regions: Sequence[Region] = self.finder.segment(frame, tokens)
+        else:
+            regions = [Region(frame.box)] if frame.given is None else frame.given
+        kept = without_ignored(regions, frame.ignore, self.settings.segmentation.max_ignored)
+        objects = [region for region in kept if region.kind == OBJECT]
+        return objects, [region for region in kept if region.kind != OBJECT]
 
     def describe(
         self, crops: Sequence[Pixels], reused: Mapping[int, Description]
     ) -> list[Description]:
         """Embed each crop whose place is not in `reused`."""
         places = range(len(crops))
-        new = iter(describe(self.backbone, [crops[n] for n in places if n not in reused]))
+        fresh = [crops[n] for n in places if n not in reused]
+        new = iter(self.finder.identify(fresh, describe(self.backbone, fresh)))
         return [reused[n] if n in reused else next(new) for n in places]
 
     def decide(
@@ -141,20 +160,25 @@ class Labeler:
         return self._bank.snapshot.decide(descriptions, own)
 
     def measure(
-        self, regions: Sequence[Region], cloud: Cloud | None, support: Support | None = None
-    ) -> tuple[list[Region], Support | None]:
-        """Give the regions their geometry, and find the support if it is not known yet."""
-        if cloud is None or not regions:
-            return [replace(region, geometry=None) for region in regions], support
-        settings = self.settings.geometry
-        support = support or find_support(cloud, [region.box for region in regions], settings)
-        return [measure_region(region, cloud, support, settings) for region in regions], support
+        self, regions: Sequence[Region], bodies: Sequence[Region], cloud: Cloud | None
+    ) -> tuple[list[Region], list[Region], Support | None]:
+        """Give the objects and the bodies their geometry, on the plane around the objects."""
+        settings, boxes = self.settings.geometry, [region.box for region in regions]
+        support = find_support(cloud, boxes, settings) if cloud and (regions or bodies) else None
+        regions, bodies = (
+            [measure_region(region, cloud, support, settings) for region in group]
+            for group in (regions, bodies)
+        )
+        return regions, bodies, support
 
     def objects_of(self, result: Result) -> list[LabelledObject]:
-        pairs = enumerate(zip(result.regions, result.decisions, strict=True), 1)
+        """The objects, and then the robots and the people, numbered from 1."""
+        described = zip(result.regions, result.descriptions, result.decisions, strict=True)
+        pairs = [(replace(region, kind=one.kind), decision) for region, one, decision in described]
+        pairs += [(body, NO_LABELS) for body in result.bodies]
         return [
             LabelledObject.of(number, region, decision, result.frame.rgb.shape, self.settings)
-            for number, (region, decision) in pairs
+            for number, (region, decision) in enumerate(pairs, 1)
         ]
 
     def register(
@@ -168,6 +192,7 @@ class Labeler:
         path = self._required_explored()
         with one_blas_thread():
             new = edit.make_registration(self.backbone, check_rgb(rgb), labels, refuted, source)
+            self.finder.require_object(rgb)
             (number,) = edit.register(path, self.backbone.identity, [new])
             self._bank.refresh_explored()
         return number
@@ -219,13 +244,3 @@ class Labeler:
         if self.explored is None:
             raise AffordError("registrations need a file: pass explored= to Labeler")
         return self.explored
-
-    @cached_property
-    def _finder(self) -> tuple[Dinov2, Floats]:
-        """Objects are found with the default backbone, whichever one the bank uses."""
-        if isinstance(backbone := self.backbone, Dinov2):
-            profile = self.profile
-        else:
-            profile = profile_for(backbone := Dinov2(backbone.device, self.settings.models))
-        assert profile.finder is not None
-        return backbone, profile.finder.astype(np.float32)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from afford_ros.arrays import Bools, Box
 from afford_ros.config import Settings
+from afford_ros.kinds import OBJECT
 from afford_ros.methods.decision import ACCEPTED, Affordance, Decision
 from afford_ros.scene.region import Geometry, Region, Vector
 
@@ -28,6 +29,8 @@ class LabelledObject:
     class_id: str = ""
     geometry: Geometry | None = None
     label_age: float = 0.0
+    kind: str = OBJECT
+    """`object`, or for an obstacle that never has labels, `robot` or `person`."""
 
     @classmethod
     def of(
@@ -52,11 +55,17 @@ class LabelledObject:
             class_id=region.class_id,
             geometry=region.geometry,
             label_age=label_age,
+            kind=region.kind,
         )
 
     @property
     def labels(self) -> list[str]:
         return [affordance.label for affordance in self.affordances]
+
+    @property
+    def instead_of_labels(self) -> str:
+        """What to show a reader where there are no labels."""
+        return self.kind if self.kind != OBJECT else "no label" if self.known else "unknown"
 
     @property
     def position(self) -> Vector | None:
@@ -66,6 +75,7 @@ class LabelledObject:
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.id,
+            "kind": self.kind,
             "box": list(self.box),
             "known": self.known,
             "affordances": [asdict(affordance) for affordance in self.affordances],

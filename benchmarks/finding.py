@@ -2,9 +2,8 @@
 
 import argparse
 import json
-import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,8 +13,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from afford_ros.arrays import Floats, Pixels
+from afford_ros.bank.contents import truth_of
+from afford_ros.evaluation.metrics import summarise
+from afford_ros.io.datasets import PAPER_LABELS, Sample, load_dataset
 from afford_ros.io.images import load_depth, load_rgb
+from afford_ros.kinds import OBJECT
 from afford_ros.labeler import Labeler
+from afford_ros.methods.base import truth_table
 from afford_ros.scene.boxes import iou, match
 from afford_ros.scene.camera import Camera
 from afford_ros.scene.frame import make_frame
@@ -23,8 +27,6 @@ from afford_ros.scene.region import Region
 
 TARGETS = {"real": (0.85, 0.70), "rendered": (0.97, 0.93)}
 TUNING = ("real/0000", "real/0004", "real/0006", "rendered-1/")
-CLOSE_UPS = ("office/camera", "office/catalogue", "starter/photos", "verbs/images")
-SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,9 @@ def find_objects(
 ) -> list[Region]:
     """The pipeline without its labels."""
     frame = make_frame(rgb, depth, camera)
-    cloud = labeler.points(frame)
-    regions, support = labeler.segment(frame, labeler.encode(frame), cloud)
-    return labeler.measure(regions, cloud, support)[0]
+    regions, bodies = labeler.segment(frame, labeler.encode(frame))
+    regions, bodies, _ = labeler.measure(regions, bodies, labeler.points(frame))
+    return regions
 
 
 def degrade(frame: Frame) -> Frame:
@@ -117,14 +119,27 @@ def report_scenes(frames: list[Frame], labeler: Labeler) -> None:
     print("", *notes, sep="\n")
 
 
+def close_ups(labeler: Labeler, pictures: Sequence[Sample]) -> dict[str, float]:
+    """Label F1 of each picture taken whole, of its largest object, and of all its objects."""
+    said: dict[str, list[list[str]]] = {"whole": [], "largest": [], "all": []}
+    for picture in pictures:
+        objects = labeler.label(rgb := load_rgb(picture.path))
+        largest = max(
+            objects, key=lambda one: (one.kind == OBJECT, np.prod(one.box[2:])), default=None
+        )
+        said["whole"].append(labeler.label(rgb, boxes=[make_frame(rgb).box])[0].labels)
+        said["largest"].append(largest.labels if largest else [])
+        said["all"].append([label for found in objects for label in found.labels])
+    truth = truth_of([picture.annotation for picture in pictures], PAPER_LABELS)
+    tables = {way: truth_table(PAPER_LABELS, [(one, ()) for one in said[way]]) for way in said}
+    return {way: 100 * summarise(PAPER_LABELS, tables[way], truth)["f1"] for way in tables}
+
+
 def report_close_ups(data: Path, labeler: Labeler) -> None:
-    print(f"\n| Regions in {SAMPLE} pictures | None | One | More |\n" + "|---" * 4 + "|")
-    for folder in CLOSE_UPS:
-        paths = [p for p in sorted(data.glob(f"{folder}/*/*")) if p.parent.name != "background"]
-        sample = random.Random(7).sample(paths, SAMPLE)
-        counts = [len(find_objects(labeler, load_rgb(path))) for path in sample]
-        none, one, more = np.bincount(np.minimum(counts, 2), minlength=3)
-        print(f"| {folder} | {none} | {one} | {more} |")
+    print("\n| Label F1 | Whole | Largest object | All objects |\n" + "|---" * 4 + "|")
+    for name in "camera", "catalogue":
+        scores = close_ups(labeler, load_dataset(data / f"office/{name}.csv")).values()
+        print(f"| office/{name} |", *(f"{score:.1f} |" for score in scores))
 
 
 def report_times(frame: Frame, labeler: Labeler) -> None:
@@ -134,10 +149,10 @@ def report_times(frame: Frame, labeler: Labeler) -> None:
     boxes = [Region(region.box) for region in regions]
     tasks: dict[str, Callable[[], object]] = {
         "encode": partial(labeler.encode, checked),
-        "segment, colour only": partial(labeler.segment, make_frame(frame.rgb), tokens, None),
-        "segment, with depth": partial(labeler.segment, checked, tokens, cloud),
-        "measure, masks": partial(labeler.measure, regions, cloud),
-        "measure, boxes": partial(labeler.measure, boxes, cloud),
+        "segment, colour only": partial(labeler.segment, make_frame(frame.rgb), tokens),
+        "segment, with depth": partial(labeler.segment, checked, tokens),
+        "measure, masks": partial(labeler.measure, regions, [], cloud),
+        "measure, boxes": partial(labeler.measure, boxes, [], cloud),
     }
     print(f"\n| {frame.name}, {len(regions)} objects | Median, ms |\n|---|---|")
     for name, task in tasks.items():

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from afford_ros.arrays import sigmoid
 from afford_ros.backbones.dinov2 import Dinov2
 from afford_ros.backbones.profile import profile_for
 from afford_ros.bank.contents import truth_of
@@ -24,7 +25,6 @@ from afford_ros.learning.parts import PARTS, TRAIN, draw_parts
 from afford_ros.learning.recipe import Recipe
 from afford_ros.learning.training import Job, train
 from afford_ros.learning.wordnet import WordNet
-from afford_ros.methods.decision import sigmoid
 
 SEEDS = (0, 1, 2)
 SETTINGS: dict[str, Any] = {"size": 96, "epochs": 8, "precision": "bf16"}

@@ -5,7 +5,9 @@
     explored: ""    # empty: one file for each namespace under $ROS_HOME
     models: ""      # empty: download the backbone once, then use the cache
     device: auto    # auto, cpu, cuda, tensorrt or openvino
-    regions: auto   # auto, whole or detections
+    regions: auto   # auto, whole, detections or masks
+    finder: ""      # empty: the shipped finder
+    ignore_mask: "" # a picture that is white on what to leave out
     method: mcm     # mcm, mcm-paper or spm
     neighbours: 20  # mcm-paper only
     dimensions: 20  # spm only

@@ -22,6 +22,8 @@ ARGUMENTS = {
     "depth": "depth image topic, aligned to the colour image",
     "camera_info": "CameraInfo topic of the colour camera",
     "detections": "vision_msgs/Detection2DArray topic; giving it sets regions to detections",
+    "masks": "label image topic of your own segmenter; giving it sets regions to masks",
+    "ignore_mask": "topic of masks of what to leave out, such as a URDF filter's",
     "params_file": "parameter file, in place of config/labeler.yaml",
     "bank": "bank file, in place of the parameter file's",
     "namespace": "namespace of the node, its topics and its services",
@@ -34,6 +36,8 @@ TOPICS = {
     "depth": "depth",
     "camera_info": "camera_info",
     "detections": "detections",
+    "masks": "masks",
+    "ignore_mask": "ignore_mask",
 }
 
 
@@ -73,8 +77,10 @@ def processes(context: LaunchContext) -> list[Action]:
     overrides: dict[str, object] = dict(clock)
     if "bank" in given:
         overrides["bank"] = ParameterValue(given["bank"], value_type=str)
-    if "detections" in given:
-        overrides["regions"] = "detections"
+    if "detections" in given and "masks" in given:
+        raise ValueError("give detections or masks, not both")
+    for name in given.keys() & {"detections", "masks"}:
+        overrides["regions"] = name
 
     started: list[Action] = [
         Node(

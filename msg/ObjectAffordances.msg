@@ -13,3 +13,4 @@ bool has_pose                     # false when pose, size and centroid are not f
 geometry_msgs/Pose pose           # metres: the box's centre; z up from the support, x along the longer horizontal side
 geometry_msgs/Vector3 size        # metres: the box's full extents along the axes of pose
 geometry_msgs/Point centroid      # metres: the mean of the visible surface
+string kind                       # "object", or for an obstacle that never has labels, "robot" or "person"

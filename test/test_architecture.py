@@ -22,7 +22,7 @@ LAYERS = [
     "io.images labels",
     "io.files pixels",
     "config",
-    "arrays errors threads",
+    "arrays errors kinds threads",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 ONLY_IN = {

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 from bags_of import rgbd_messages, write_bag
+from coco_of import write_coco
 
 from afford_ros import samples
 from afford_ros.config import PARAMETERS
@@ -40,6 +41,8 @@ def desk(tmp_path_factory, manifest, small_bank, scene):
         shutil.copy(source, folder / name)
     write_bag(folder / "run1", rgbd_messages(scene, 10))
     (folder / "truth.csv").write_text(blocks(ROOT / "docs/replay.md", "csv")[0][1])
+    square = [[200, 270, 290, 270, 290, 360, 200, 360]]
+    write_coco(folder / "cell.json", [("mug", square)], "table.jpg", (480, 640))
     answers = ["category,response"]
     for number, picture in enumerate(sorted(folder.glob("photos/*/*.png"))):
         (folder / f"images/thing{number}").mkdir(parents=True)

@@ -5,16 +5,12 @@ import json
 import cv2
 import numpy as np
 import pytest
-from collage import card, collage
 from finding import find_objects
-from fit_directions import fit_directions
 
 from afford_ros.io.images import load_depth, load_rgb
 from afford_ros.pixels import resize
 from afford_ros.scene.boxes import iou, match
 from afford_ros.scene.camera import Camera
-from afford_ros.scene.grouping import group_patches
-from afford_ros.scene.patches import Patches
 
 CAMERA = Camera(640, 480, 600, 600, 319.5, 239.5)
 BALLS = (
@@ -105,31 +101,6 @@ def test_an_arm_is_a_region_of_its_own(auto):
     regions = find_objects(auto, rgb)
     assert len(regions) == len(pairs(regions, [*BOXES, (300, 315, 340, 150)], 0.7)) == 4
     check_masks(regions, rgb.shape)
-
-
-def test_identical_touching_objects_part_where_their_patches_point_apart():
-    coverage, inward = np.zeros((16, 24)), np.zeros((8, 12, 2))
-    coverage[4:12, 4:20] = 1
-    towards = np.dstack(np.meshgrid(*[np.linspace(0.375, -0.375, 4)] * 2))
-    inward[2:6, 2:10] = np.hstack([towards, towards])
-    groups = group_patches(Patches(coverage, inward, np.ones((8, 12, 1))))
-    assert sorted(tuple(np.argwhere(group.cells)[0]) for group in groups) == [(2, 2), (2, 6)]
-    assert [group.area for group in groups] == [16, 16]
-
-
-def test_fitted_directions_read_coverage_in_a_new_collage(backbone):
-    rng = np.random.default_rng(0)
-    photo = draw_balls()[0]
-    cutouts = [card(photo, rng) for _ in range(8)]
-    scenes = [collage(cutouts, [photo[:80, :80]], (224, 168), rng) for _ in range(40)]
-    examples = [(backbone.patch_tokens(rgb), labels) for rgb, labels in scenes]
-    directions = fit_directions(examples[:30])
-    tokens, labels = map(np.stack, zip(*examples[30:], strict=True))
-    tokens /= np.linalg.norm(tokens, axis=-1, keepdims=True)
-    read = (tokens @ directions[:-1, :4]).mean(axis=-1)
-    true = (labels > 0).reshape(10, 12, 14, 16, 14).mean(axis=(2, 4))
-    assert directions.shape == (385, 70)
-    assert np.corrcoef(read.ravel(), true.ravel())[0, 1] > 0.7
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from afford_ros.scene.cloud import Cloud
 from afford_ros.scene.geometry import measure_region
 from afford_ros.scene.region import Region
 from afford_ros.scene.support import find_support
-from afford_ros.scene.tabletop import Tabletop
 
 CAMERA = Camera(640, 480, 600, 600, 319.5, 239.5)
 SIZE = (0.16, 0.08, 0.10)
@@ -169,22 +168,6 @@ def test_scattered_depth_has_no_support():
         find_support(Cloud.from_depth(depth, CAMERA, SETTINGS), [(100, 100, 50, 50)], SETTINGS)
         is None
     )
-
-
-def test_only_what_is_on_the_table_is_kept_and_depth_adds_what_was_missed():
-    on_table, flat = (0, 0.17, 0, 0, (0.06, 0.06, 0.15)), (-0.1, -0.1, 0, 0, (0.1, 0.05, 0.002))
-    on_floor, chair = (-0.6, 0.7, -0.7, 0, (0.2, 0.2, 0.2)), (0.3, 0.5, -0.7, 0, (0.3, 0.2, 0.8))
-    scene = Scene([on_table, flat, on_floor, chair, (0.1, -0.1, 0, 0, SIZE)], table=0.4)
-    cloud = Cloud.from_depth(scene.depth, CAMERA, SETTINGS)
-    tabletop = Tabletop.from_cloud(
-        cloud, find_support(cloud, [scene.region(2).box], SETTINGS), SETTINGS
-    )
-    labels = scene.labels[::2, ::2]
-    assert set(np.unique(labels)) == {0, 1, 2, 3, 4, 5}
-    kept = tabletop.keep_supported(labels * (labels != 5))
-    assert set(np.unique(kept)) == {0, 1, 2}
-    added = tabletop.add_raised(kept) != kept
-    assert (added & (labels == 5)).sum() / (added | (labels == 5)).sum() > 0.75
 
 
 @given(st.data(), st.sampled_from([(1, 1), (2, 3), (40, 7), (90, 120), (301, 403)]))

@@ -59,3 +59,25 @@ def test_a_stamped_message_serves_one_image():
     assert (sync.has_stamped(first), sync.has_stamped(second)) == (True, False)
     sync.add_stamped("detections", late := at(0))
     assert second.stamped["detections"] is late is not first.stamped["detections"]
+
+
+def mask_at(seconds, content):
+    return Image(header=header_at(seconds), data=[content])
+
+
+def test_an_image_waits_for_its_own_ignore_mask_while_the_masks_change():
+    sync = Synchroniser(tolerance=0.02, timeout=1)
+    sync.add_ignore_mask(mask_at(0, 0), now=0)
+    sync.add_ignore_mask(mask_at(0.1, 1), now=0.1)
+    bundle = sync.add_image(at(0.2), now=0.2)
+    assert not sync.has_ignore_mask(bundle, now=0.2)
+    sync.add_ignore_mask(own := mask_at(0.2, 2), now=0.3)
+    sync.add_ignore_mask(mask_at(0.3, 3), now=0.3)
+    assert sync.has_ignore_mask(bundle, now=0.3) and bundle.ignore_mask is own
+
+
+def test_an_image_does_not_wait_for_an_ignore_mask_that_is_only_repeated():
+    sync = Synchroniser(tolerance=0.02, timeout=1)
+    for second in range(2):
+        sync.add_ignore_mask(mask_at(second, 1), now=second)
+    assert sync.has_ignore_mask(sync.add_image(at(1.5), now=1.5), now=1.5)

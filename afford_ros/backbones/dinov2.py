@@ -66,17 +66,6 @@ class Dinov2(Backbone):
                 encoded[index] = Tokens(first[place, 0], every[place, 1:].reshape(positions.shape))
         return [encoded[index] for index in range(len(crops))]
 
-    def patch_tokens(self, rgb: Pixels) -> Floats:
-        """Encode a whole picture, whose sides are multiples of 14.
-
-        Returns a token for each patch of 14x14, (rows, columns, 384).
-        """
-        patches = _cut_patches(rgb[None])
-        rows, columns = patches.shape[1:3]
-        positions = self._positions(rows, columns)
-        (tokens,) = self._run(["tokens"], patches, positions, keep=1 + rows * columns)
-        return tokens[0, 1:].reshape(positions.shape)
-
     def frame_tokens(self, rgb: Pixels) -> Floats:
         """Encode a whole picture, whose sides are multiples of 14.
 

@@ -11,12 +11,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from afford_ros import samples
-from afford_ros.arrays import unit
+from afford_ros.arrays import Floats, unit
 from afford_ros.backbones import backbone_for, dinov2
 from afford_ros.backbones.base import Backbone, Identity
 from afford_ros.config import DEFAULTS, ProfileSettings
 from afford_ros.errors import AffordError
 from afford_ros.io.files import cache_folder, replacing
+from afford_ros.kinds import KINDS
 from afford_ros.methods.space import FeatureSpace, Thresholds
 
 FORMAT = 1
@@ -25,16 +26,28 @@ _ARRAYS = ("origin", "blanks", "probes", "probe_costs")
 
 
 @dataclass(frozen=True, eq=False)
+class FinderWeights:
+    head: bytes
+    """The segmentation head, an ONNX model on the backbone's patch tokens."""
+    kinds: Floats
+    """(3, d + 1): a linear classifier of a crop's features into `KINDS`, bias last."""
+
+    def kind_of(self, features: Floats) -> str:
+        """Say whether a crop with these features, (d,), shows an object, a robot or a person."""
+        return KINDS[np.argmax(self.kinds[:, :-1] @ unit(features) + self.kinds[:, -1])]
+
+
+@dataclass(frozen=True, eq=False)
 class Profile:
     backbone: Identity
     space: FeatureSpace
-    finder: np.ndarray | None = None
-    """The weights that find objects in this backbone's patch tokens."""
+    finder: FinderWeights | None = None
 
     def save(self, path: Path) -> None:
         arrays = {name: np.ascontiguousarray(getattr(self.space, name)) for name in _ARRAYS}
         if self.finder is not None:
-            arrays["finder"] = self.finder
+            arrays["head"] = np.frombuffer(self.finder.head, np.uint8)
+            arrays["kinds"] = np.ascontiguousarray(self.finder.kinds)
         facts = {
             "format": FORMAT,
             "backbone": asdict(self.backbone),
@@ -54,7 +67,8 @@ class Profile:
                 raise ValueError(f"it has format {facts['format']}, and not {FORMAT}")
             if not (made_for := Identity(**facts["backbone"])).matches(backbone):
                 raise ValueError(f"it was made for {made_for}, and does not fit {backbone}")
-            finder = arrays.pop("finder", None)
+            head = arrays.pop("head", None)
+            finder = None if head is None else FinderWeights(head.tobytes(), arrays.pop("kinds"))
             space = FeatureSpace(**arrays, thresholds=Thresholds(**facts["thresholds"]))
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise AffordError(f"cannot use the profile {path}: {error}") from None
@@ -92,8 +106,9 @@ def measure_space(backbone: Backbone, settings: ProfileSettings) -> FeatureSpace
     points = unit(views - origin)
     cosines = np.einsum("ad,bvd->abv", points[:, 0], points[:, 1:])
     is_same = np.eye(len(points), dtype=bool)
-    different, same = float(cosines[~is_same].max()), float(np.median(cosines[is_same]))
-    span = same - different
+    different, same = (float(np.median(cosines[pairs])) for pairs in (~is_same, is_same))
+    if (span := same - different) <= 0:
+        raise AffordError(f"the backbone {backbone.identity} gives all pictures the same features")
     thresholds = Thresholds(
         min_floor=different + span * settings.min_floor,
         max_floor=different + span * settings.max_floor,

@@ -15,8 +15,9 @@ from afford_ros.bank.contents import Registration
 from afford_ros.config import Settings
 from afford_ros.descriptions import Description, stacked
 from afford_ros.io.images import load_rgb
+from afford_ros.kinds import OBJECT
 from afford_ros.methods.base import YES, Examples, truth_table
-from afford_ros.methods.decision import Decider, Decision
+from afford_ros.methods.decision import NO_LABELS, Decider, Decision
 from afford_ros.methods.fitting import fit_method
 from afford_ros.methods.registrations import Registrations
 from afford_ros.methods.similarity import Similarity
@@ -44,6 +45,7 @@ class Snapshot:
         answers = {
             (one, entry[0]): entry[1] for one, _ in asked if (entry := self._decided.get(one))
         }
+        answers |= {(one, ids): NO_LABELS for one, ids in asked if one.kind != OBJECT}
         if new := [question for question in asked if question not in answers]:
             features, colours = stacked([one for one, _ in new])
             decisions = self.decider.decide(features, colours, [ids for _, ids in new])

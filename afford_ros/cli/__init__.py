@@ -13,6 +13,7 @@ from afford_ros.cli import (
     download,
     evaluate,
     export,
+    finetune,
     label,
     labels,
     replay,
@@ -34,6 +35,7 @@ app.add_typer(bank.app, name="bank")
 app.command("eval")(evaluate.evaluate)
 app.command()(labels.labels)
 app.command()(train.train)
+app.command()(finetune.finetune)
 app.command()(analyze.analyze)
 app.command()(replay.replay)
 app.command()(export.export)

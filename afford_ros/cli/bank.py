@@ -79,13 +79,14 @@ def add(
     """Register pictures, as the node's service does. A missing file is created."""
     from afford_ros.bank import edit
     from afford_ros.io.images import load_rgb
+    from afford_ros.scene.finder import Finder
 
     worked, failed = edit.check_labels(label or [], refuted or [])
     network = edit.backbone_to_add_with(bank, backbone, device)
-    registrations = [
-        edit.make_registration(network, load_rgb(image), worked, failed, str(image))
-        for image in images
-    ]
+    finder, registrations = Finder(network), []
+    for image in images:
+        finder.require_object(rgb := load_rgb(image), str(image))
+        registrations.append(edit.make_registration(network, rgb, worked, failed, str(image)))
     ids = edit.register(bank, network.identity, registrations)
     if json:
         common.say_json({"example_ids": ids})

@@ -67,7 +67,7 @@ def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., 
 
 
 METHOD_SETTINGS = ("neighbours", "dimensions", "threshold", "device")
-PICTURE_SETTINGS = ("regions", "method", *METHOD_SETTINGS, "candidates")
+PICTURE_SETTINGS = ("regions", "method", *METHOD_SETTINGS, "candidates", "finder", "ignore_mask")
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Device = setting_option("device")
 BankFile = Annotated[Path | None, file_option(help="The bank, alone. Default: the starter bank.")]
@@ -140,12 +140,17 @@ def say_objects(objects: Iterable["LabelledObject"]) -> None:
                 found.id,
                 " ".join(map(str, found.box)),
                 " ".join(f"{value:.2f}" for value in found.position or ()),
-                scored(found.affordances) if found.known else "unknown",
+                scored(found.affordances) if found.known else found.instead_of_labels,
                 ", ".join(one.label for one in found.candidates),
             )
             for found in objects
         ),
     )
+
+
+def files_in(settings: dict[str, Any]) -> list[Path]:
+    """The inputs that `PICTURE_SETTINGS` name."""
+    return [path(settings[name]) for name in ("finder", "ignore_mask") if settings.get(name)]
 
 
 def open_labeler(bank: Path | None, explored: Path | None, settings: dict[str, Any]) -> "Labeler":

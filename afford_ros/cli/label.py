@@ -21,6 +21,9 @@ def label(
     camera: Annotated[
         Path | None, common.file_option(help="A camera.json or a ROS calibration YAML.")
     ] = None,
+    masks: Annotated[
+        Path | None, common.file_option(help="A label image of the objects, from your segmenter.")
+    ] = None,
     overlay: Annotated[
         Path | None, common.file_option(help="Save the overlay here; a folder for several images.")
     ] = None,
@@ -29,22 +32,26 @@ def label(
 ) -> None:
     """Say what can be done with the objects in each picture."""
     from afford_ros.bank.inputs import files_behind
-    from afford_ros.io.images import load_depth, load_rgb, save_rgb
+    from afford_ros.io.images import load_depth, load_labels, load_rgb, save_rgb
     from afford_ros.io.overlay import draw_overlay
     from afford_ros.scene.camera import Camera
 
     if depth and (not camera or len(images) > 1):
         raise AffordError("--depth needs --camera, and goes with one image")
+    if masks and len(images) > 1:
+        raise AffordError("--masks goes with one image")
+    given = load_labels(masks) if masks else None
     geometry = (load_depth(depth), Camera.load(camera)) if depth and camera else (None, None)
     paths = [common.path(name) for name in images]
     overlays = _overlay_paths(overlay, paths)
-    refuse_overwriting([*paths, depth, camera, explored, *files_behind(bank)], overlays)
+    inputs = [*paths, depth, camera, masks, explored, *files_behind(bank)]
+    refuse_overwriting([*inputs, *common.files_in(settings)], overlays)
     labeler = common.open_labeler(bank, explored, settings)
     failed = False
     for index, name in enumerate(images):
         try:
             rgb = load_rgb(paths[index])
-            objects = labeler.label(rgb, *geometry)
+            objects = labeler.label(rgb, *geometry, masks=given)
         except AffordError as error:
             common.note(f"error: {error}")
             failed = True

@@ -30,6 +30,10 @@ def replay(
     topic: Annotated[str, typer.Option(help="The image topic, if there are several.")] = "",
     depth_topic: Annotated[str, typer.Option(help="Default: the one aligned to the image.")] = "",
     camera_info_topic: Annotated[str, typer.Option(help="Default: the image's.")] = "",
+    masks_topic: Annotated[
+        str, typer.Option(help="Take the objects from these label images.")
+    ] = "",
+    ignore_topic: Annotated[str, typer.Option(help="Leave out what these masks cover.")] = "",
     start: Annotated[float, typer.Option(min=0, help="Seconds from the first frame.")] = 0.0,
     end: Annotated[float, typer.Option(min=0, help="Seconds from the first frame.")] = math.inf,
     every: Annotated[int, typer.Option(min=1, help="Take one frame in so many.")] = 1,
@@ -83,8 +87,11 @@ def replay(
         raise AffordError("--fail-under and --baseline need --truth")
     if live and recorded:
         raise AffordError("give --live or --recorded, not both")
+    if live and (masks_topic or ignore_topic):
+        raise AffordError("--live plays colour and depth only; score recorded masks without it")
     table = common.path(truth) if common.path(truth).is_file() or "." in Path(truth).name else None
-    inputs = [table, explored, baseline, *([bank] if recorded else files_behind(bank))]
+    inputs = [table, explored, baseline, *common.files_in(settings)]
+    inputs += [bank] if recorded else files_behind(bank)
     _protect(bag, inputs, [output, frames, video, report])
     true = from_table(table) if table else from_topic if truth else None
 
@@ -92,7 +99,15 @@ def replay(
         recording = stack.enter_context(open_bag(bag))
         topics = choose_topics(
             recording,
-            Topics(topic, depth_topic, camera_info_topic, "" if table else truth, recorded),
+            Topics(
+                topic,
+                depth_topic,
+                camera_info_topic,
+                "" if table else truth,
+                recorded,
+                masks_topic,
+                ignore_topic,
+            ),
         )
         series = recorded_frames(recording, topics, Span(start, end, every), Settings(**settings))
         labeler = None if recorded else common.open_labeler(bank, explored, settings)

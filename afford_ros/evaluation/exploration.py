@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from afford_ros.arrays import sigmoid
 from afford_ros.backbones.profile import profile_of_bank
 from afford_ros.bank import store
 from afford_ros.config import DEFAULTS
 from afford_ros.methods.base import NO, Examples
-from afford_ros.methods.decision import sigmoid
 from afford_ros.methods.fitting import fit_method
 
 FOLDS = 8

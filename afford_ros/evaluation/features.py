@@ -14,6 +14,7 @@ import numpy as np
 
 from afford_ros.arrays import Floats, Ints
 from afford_ros.backbones import Backbone
+from afford_ros.backbones.profile import FinderWeights, profile_for
 from afford_ros.backbones.weights import file_sha256
 from afford_ros.bank.contents import Bank
 from afford_ros.descriptions import Description, describe
@@ -21,6 +22,7 @@ from afford_ros.errors import AffordError
 from afford_ros.io.datasets import Sample
 from afford_ros.io.files import cache_folder
 from afford_ros.io.images import load_rgb
+from afford_ros.kinds import OBJECT
 from afford_ros.threads import one_blas_thread
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
@@ -34,14 +36,20 @@ class Embedded:
     samples: Sequence[Sample]
     features: Floats
     colours: Floats
+    finder: FinderWeights | None = None
+    """Where the backbone has one, it tells robots and people from the features."""
 
     def __getitem__(self, rows: Ints) -> "Embedded":
-        return Embedded(
-            [self.samples[row] for row in rows], self.features[rows], self.colours[rows]
-        )
+        samples = [self.samples[row] for row in rows]
+        return Embedded(samples, self.features[rows], self.colours[rows], self.finder)
 
     def descriptions(self) -> list[Description]:
-        return list(map(Description, self.features, self.colours))
+        return [
+            Description(
+                features, colours, kind=self.finder.kind_of(features) if self.finder else OBJECT
+            )
+            for features, colours in zip(self.features, self.colours, strict=True)
+        ]
 
     def as_bank(self, backbone: Backbone) -> Bank:
         return Bank(
@@ -66,7 +74,8 @@ def embed_samples(samples: Sequence[Sample], backbone: Backbone, progress: Progr
     features, colours = np.split(
         np.array([vectors[row] for row in kept]), [backbone.identity.width], axis=1
     )
-    return Embedded([samples[row] for row in kept], np.ascontiguousarray(features), colours)
+    readable, finder = [samples[row] for row in kept], profile_for(backbone).finder
+    return Embedded(readable, np.ascontiguousarray(features), colours, finder)
 
 
 def _embed_batch(batch: Sequence[Sample], backbone: Backbone) -> list[Floats | None]:

@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 
 from afford_ros.errors import AffordError
-from afford_ros.io.messages import decode_aligned_depth, decode_colour, decode_detections, stamp_ns
+from afford_ros.io.messages import (
+    decode_aligned_depth,
+    decode_colour,
+    decode_detections,
+    decode_mask,
+    stamp_ns,
+)
 from afford_ros.io.sync import Bundle
 from afford_ros.scene.frame import Frame, make_frame, with_depth
 
@@ -17,15 +23,18 @@ class DepthTopics:
 
 
 def decode_frame(bundle: Bundle, expected: DepthTopics | None) -> tuple[Frame, str | None]:
-    """Decode a bundle. A bad image raises, but trouble with depth costs only the poses.
+    """Decode a bundle. A bad image or mask raises, but trouble with depth costs only the poses.
 
     Returns the frame, and why it has no depth if it should have had some.
     """
     image = bundle.image
     rgb, detections = decode_colour(image), bundle.stamped.get("detections")
+    masks, ignore = bundle.stamped.get("masks"), bundle.ignore_mask
     frame = make_frame(
         rgb,
         given=None if detections is None else decode_detections(detections, rgb.shape),
+        masks=None if masks is None else decode_mask(masks),
+        ignore=None if ignore is None else decode_mask(ignore),
         stamp=stamp_ns(image) / 1e9,
         frame_id=image.header.frame_id,
     )

@@ -8,7 +8,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageOps
 
-from afford_ros.arrays import Floats, Pixels
+from afford_ros.arrays import Bools, Floats, Ints, Pixels
 from afford_ros.errors import AffordError
 from afford_ros.io.files import replacing
 from afford_ros.pixels import check_size
@@ -50,6 +50,36 @@ def load_depth(path: Path) -> Floats:
     if not image.mode.startswith("I"):
         raise AffordError(f"{path} is not a depth image: expected a 16-bit PNG in millimetres")
     return np.asarray(image).astype(np.float32) / 1000
+
+
+def load_ignore_mask(path: Path) -> Bools:
+    """Read a painted mask: what is bright, or on a transparent layer, what is painted at all."""
+    image = open_image(path)
+    if (
+        image.has_transparency_data
+        and not (alpha := np.asarray(image.convert("RGBA"))[..., 3]).all()
+    ):
+        levels = alpha
+    else:
+        plain = image if image.mode.startswith("I") else image.convert("RGB")
+        levels = np.atleast_3d(np.asarray(plain)).max(axis=2)
+    mask: Bools = levels > levels.max() / 2
+    if mask.all():
+        raise AffordError(f"the ignore mask {path} leaves out everything; black is what to keep")
+    return mask
+
+
+def load_labels(path: Path) -> Ints:
+    """Read a label image of grey values, of a palette's indices, or with a colour an object."""
+    image = open_image(path)
+    if image.format == "JPEG":
+        raise AffordError(f"{path} is a JPEG, which blurs a label image's values; save it as PNG")
+    if len(image.getbands()) == 1:
+        return np.asarray(image)
+    rgba = np.asarray(image.convert("RGBA")).astype(np.int32)
+    is_grey = (rgba[..., :3] == rgba[..., :1]).all()
+    values = rgba[..., 0] if is_grey else rgba[..., :3] @ [1 << 16, 1 << 8, 1]
+    return np.asarray(values * (rgba[..., 3] > 0))
 
 
 def encode(rgb: Pixels, file_format: str, **options: object) -> bytes:

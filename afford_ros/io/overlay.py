@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from afford_ros.arrays import Box, Pixels
+from afford_ros.kinds import OBJECT
 from afford_ros.objects import LabelledObject
 from afford_ros.scene.boxes import iou
 
@@ -18,7 +19,9 @@ _STEPS = np.linspace(-3, 3, 13)
 
 
 def colour_of(found: LabelledObject) -> tuple[int, int, int]:
-    """It stays with the id. Unknown objects are grey."""
+    """It stays with the id. Unknown objects are grey, and robots and people red."""
+    if found.kind != OBJECT:
+        return 255, 40, 40
     red, green, blue = colorsys.hsv_to_rgb(
         found.id * 0.618034 % 1, 0.65 * found.known, 0.7 + 0.3 * found.known
     )
@@ -62,7 +65,7 @@ def _caption(found: LabelledObject) -> str:
     lines = [f"{one.label} {one.score:.2f}{' *' * one.confirmed}" for one in found.affordances]
     if len(lines) > MAX_LINES:
         lines[MAX_LINES - 1 :] = [f"and {len(lines) - MAX_LINES + 1} more"]
-    return "\n".join([f"id {found.id}", *(lines or ["no label" if found.known else "unknown"])])
+    return "\n".join([f"id {found.id}", *(lines or [found.instead_of_labels])])
 
 
 @lru_cache(maxsize=128)

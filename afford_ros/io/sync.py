@@ -1,5 +1,6 @@
 """Pairing colour with depth, calibration and other messages by time, for the node and for bags."""
 
+import math
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ class Bundle:
     arrived: Seconds
     depth: Any = None
     camera_info: Any = None
+    ignore_mask: Any = None
     stamped: dict[str, Any] = field(default_factory=dict)
     """By name, the messages with exactly the image's stamp."""
 
@@ -28,7 +30,8 @@ class Synchroniser:
     """Takes messages in their order of arrival, and leaves `waiting` bundles for its owner to take.
 
     Depth belongs to the image whose stamp is nearest, within `tolerance`, if they arrive within
-    `timeout` of each other. Each of the `stamped` topics has one message for an image.
+    `timeout` of each other. Each of the `stamped` topics has one message for an image. An image
+    takes the ignore mask that is nearest in time, however far, as that may be a fixed picture.
     Times of arrival may be on any clock.
     """
 
@@ -37,6 +40,8 @@ class Synchroniser:
         self.waiting: deque[Bundle] = deque()
         self.camera_info: Any = None
         self._depths: deque[tuple[Seconds, Any]] = deque(maxlen=MAX_UNPAIRED)
+        self._ignore_masks: deque[Any] = deque(maxlen=MAX_UNPAIRED)
+        self._ignore_mask_changed = -math.inf
         self._stamped = {name: deque[Any](maxlen=MAX_UNPAIRED) for name in stamped}
 
     def add_image(self, image: Any, now: Seconds) -> Bundle:
@@ -44,6 +49,10 @@ class Synchroniser:
         self._forget_depths(now, before_ns=stamp - self._tolerance_ns)
         for _, depth in self._depths:
             self._offer_depth(bundle, depth)
+        masks = self._ignore_masks
+        while len(masks) > 1 and stamp_ns(masks[1]) <= stamp:
+            masks.popleft()
+        bundle.ignore_mask = _nearest(image, *masks)
         for name, early in self._stamped.items():
             # A message serves one image, and those before it are of no more use.
             while any(stamp_ns(message) == stamp for message in early):
@@ -63,6 +72,13 @@ class Synchroniser:
         for bundle in self.waiting:
             bundle.camera_info = bundle.camera_info or camera_info
 
+    def add_ignore_mask(self, mask: Any, now: Seconds) -> None:
+        if self._ignore_masks and bytes(self._ignore_masks[-1].data) != bytes(mask.data):
+            self._ignore_mask_changed = now
+        self._ignore_masks.append(mask)
+        for bundle in self.waiting:
+            bundle.ignore_mask = _nearest(bundle.image, bundle.ignore_mask, mask)
+
     def add_stamped(self, name: str, message: Any) -> None:
         for bundle in reversed(self.waiting):
             if name not in bundle.stamped and stamp_ns(bundle.image) == stamp_ns(message):
@@ -80,6 +96,14 @@ class Synchroniser:
         """Whether no later depth can be nearer to the image than those that have arrived."""
         return bool(self._depths) and stamp_ns(self._depths[-1][1]) >= stamp_ns(bundle.image)
 
+    def has_ignore_mask(self, bundle: Bundle, now: Seconds) -> bool:
+        """Whether an image has its own mask, or one that has not changed lately."""
+        if bundle.ignore_mask is None:
+            return False
+        is_fixed = now - self._ignore_mask_changed > self.timeout
+        is_final = stamp_ns(self._ignore_masks[-1]) >= stamp_ns(bundle.image)
+        return is_fixed or is_final or self.is_pair(bundle.image, bundle.ignore_mask)
+
     def is_overdue(self, bundle: Bundle, now: Seconds) -> bool:
         return now - bundle.arrived > self.timeout
 
@@ -94,6 +118,12 @@ class Synchroniser:
         depths = self._depths
         while depths and (now - depths[0][0] >= self.timeout or stamp_ns(depths[0][1]) < before_ns):
             depths.popleft()
+
+
+def _nearest(image: Any, *messages: Any) -> Any:
+    """In time, and the later of equals. None if there are only Nones."""
+    given = [message for message in reversed(messages) if message is not None]
+    return min(given, key=lambda message: _gap(image, message), default=None)
 
 
 def _gap(a: Any, b: Any) -> int:

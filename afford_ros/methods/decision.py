@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from afford_ros.arrays import Bools, Floats
+from afford_ros.arrays import Bools, Floats, sigmoid
 from afford_ros.methods.base import Method
 from afford_ros.methods.registrations import Registrations
 
@@ -61,8 +61,8 @@ class Decision:
         ]
 
 
-def sigmoid(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(logits, -50, 50)))
+NO_LABELS = Decision((), np.empty(0), np.empty(0), np.empty(0, bool), familiarity=-np.inf)
+"""What is decided on every robot and every person."""
 
 
 class Decider:

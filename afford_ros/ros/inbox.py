@@ -17,7 +17,8 @@ _REMEMBERED = 8
 class Inbox:
     """Filled by one thread and emptied by another. Older frames are dropped, never queued.
 
-    Every frame waits for a message on each of the `stamped` topics.
+    Every frame waits for a message on each of the `stamped` topics, and for an ignore mask while
+    one is expected.
     """
 
     def __init__(self, settings: Settings, stamped: Collection[str] = ()) -> None:
@@ -25,7 +26,7 @@ class Inbox:
         self._changed, self._closed, self.stamped = threading.Condition(), False, stamped
         self._without_depth: deque[Bundle] = deque(maxlen=_REMEMBERED)
         """Recent frames that went without. While there are any, frames don't wait for depth."""
-        self.expects_depth = False
+        self.expects_depth = self.expects_ignore_mask = False
         self.latest: Any = None
         self.received = self.dropped = 0
         self.last_put = self.last_taken = time.monotonic()
@@ -36,7 +37,7 @@ class Inbox:
             self.latest, self.last_put = image, time.monotonic()
             self._sync.add_image(image, self.last_put)
             room = min(MAX_FRAMES, MAX_BYTES // (len(image.data) + 1))
-            waits = self.stamped or self._waits_for_depth()
+            waits = self.stamped or self.expects_ignore_mask or self._waits_for_depth()
             self._drop(len(self._sync.waiting) - max(room if waits else 1, 1))
             self._changed.notify()
 
@@ -57,6 +58,11 @@ class Inbox:
             self._sync.add_camera_info(camera_info)
             self._changed.notify()
 
+    def put_ignore_mask(self, mask: Any) -> None:
+        with self._changed:
+            self._sync.add_ignore_mask(mask, time.monotonic())
+            self._changed.notify()
+
     def put_stamped(self, name: str, message: Any) -> None:
         with self._changed:
             self._sync.add_stamped(name, message)
@@ -74,7 +80,8 @@ class Inbox:
                 if (index := self._newest_ready()) is not None:
                     self._drop(index)
                     return self._hand_over(self._sync.waiting.popleft())
-                may_time_out = self._sync.waiting and self._waits_for_depth()
+                waits = self.expects_ignore_mask or self._waits_for_depth()
+                may_time_out = self._sync.waiting and waits
                 self._changed.wait(max(self._sync.timeout / 10, 0.01) if may_time_out else None)
         return None
 
@@ -84,6 +91,9 @@ class Inbox:
     def _newest_ready(self) -> int | None:
         sync, bundles = self._sync, self._sync.waiting
         usable = [index for index, bundle in enumerate(bundles) if sync.has_stamped(bundle)]
+        if self.expects_ignore_mask:
+            now = time.monotonic()
+            usable = [index for index in usable if sync.has_ignore_mask(bundles[index], now)]
         if usable and self._waits_for_depth():
             complete = [index for index in usable if _has_depth(bundles[index])]
             overdue = sync.is_overdue(bundles[usable[0]], time.monotonic())

@@ -87,7 +87,9 @@ class Inputs:
 
     def __init__(self, node: Node, group: Any, settings: Settings) -> None:
         self._node, self._lock, self._closed = node, threading.Lock(), False
-        kinds = {"detections": detection_type()} if settings.regions == "detections" else {}
+        kinds = {"masks": Image} if settings.regions == "masks" else {}
+        if settings.regions == "detections":
+            kinds["detections"] = detection_type()
         self.inbox = inbox = Inbox(settings, kinds)
         subscribe = partial(MatchedSubscription, node, group)
         self.raw = subscribe(Image, "image_raw", self._put_image)
@@ -96,11 +98,12 @@ class Inputs:
         )
         self.depth = subscribe(Image, "depth", self._put_depth, depth=3)
         self.info = subscribe(CameraInfo, "camera_info", inbox.put_camera_info)
+        self._ignore = subscribe(Image, "ignore_mask", inbox.put_ignore_mask, depth=3)
         self._stamped = [
             subscribe(kind, name, partial(inbox.put_stamped, name), depth=10)
             for name, kind in kinds.items()
         ]
-        self._optional = [self.depth, self.info, *self._stamped]
+        self._optional = [self.depth, self.info, self._ignore, *self._stamped]
         self._had_depth = False
         self.follow_graph()
 
@@ -128,6 +131,7 @@ class Inputs:
                 subscription.listen(True)
             self.compressed.listen(self.colour is self.compressed)
             self.inbox.expects_depth = self.depth.publishers > 0
+            self.inbox.expects_ignore_mask = self._ignore.publishers > 0
 
     def close(self) -> None:
         with self._lock:
@@ -143,6 +147,10 @@ class Inputs:
             return f"no frame for {SILENCE:g} seconds: {self._why_silent()}"
         if self._stamped and now - self.inbox.last_taken > SILENCE:
             return f"frames arrive, but {self._stamped[0].topic} has nothing with their stamps"
+        if self.inbox.expects_ignore_mask and now - self.inbox.last_taken > SILENCE:
+            return (
+                f"frames arrive, but wait for the publisher of {self._ignore.topic} to send a mask"
+            )
         return None
 
     def _why_silent(self) -> str:
@@ -177,4 +185,6 @@ class Inputs:
         if not self.inbox.expects_depth:
             # Depth that has just started may be newer than the last check of the graph.
             self.inbox.expects_depth = self._node.count_publishers(self.depth.topic) > 0
+        if not self.inbox.expects_ignore_mask:
+            self.inbox.expects_ignore_mask = self._node.count_publishers(self._ignore.topic) > 0
         self.inbox.put_image(image)

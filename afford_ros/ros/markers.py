@@ -26,6 +26,6 @@ def to_markers(array: Any, objects: Sequence[LabelledObject]) -> MarkerArray:
         )
         caption.pose = Pose(position=message.centroid)
         caption.color = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
-        caption.text = "\n".join(found.labels) or "unknown"
+        caption.text = "\n".join(found.labels) or found.instead_of_labels
         markers += [box, caption]
     return MarkerArray(markers=markers)

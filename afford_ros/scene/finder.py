@@ -1,54 +1,72 @@
-"""Find the objects in a frame without knowing their classes."""
+"""Finding objects, robots and people without knowing their classes."""
 
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 
-from afford_ros.arrays import Floats, Ints, Pixels
-from afford_ros.config import GeometrySettings
-from afford_ros.pixels import resize
-from afford_ros.scene.cloud import Cloud, grid_step
-from afford_ros.scene.grouping import group_patches
-from afford_ros.scene.outline import to_regions, trace
-from afford_ros.scene.patches import Patches, read_patches
+import onnxruntime as ort
+
+from afford_ros.arrays import Floats, Pixels
+from afford_ros.backbones import Backbone
+from afford_ros.backbones.dinov2 import IDENTITY, Dinov2
+from afford_ros.backbones.profile import SHIPPED, Profile
+from afford_ros.backbones.runtime import open_session
+from afford_ros.config import DEFAULTS, Settings
+from afford_ros.descriptions import Description
+from afford_ros.errors import AffordError
+from afford_ros.kinds import OBJECT
+from afford_ros.scene.frame import Frame
+from afford_ros.scene.head_inputs import on_patch_grid, pixel_planes
+from afford_ros.scene.masks import regions_of
+from afford_ros.scene.proposals import HeadOutputs
 from afford_ros.scene.region import Region
-from afford_ros.scene.selection import is_object, select_objects
-from afford_ros.scene.support import Support, find_support
-from afford_ros.scene.tabletop import Tabletop
-
-_MIN_SIDE = 16
-"""Pixels. In a smaller frame, noise looks like an object."""
 
 
-def find_objects(
-    rgb: Pixels, tokens: Floats, cloud: Cloud | None, directions: Floats, settings: GeometrySettings
-) -> tuple[list[Region], Support | None]:
-    """Give each object a tight box and a mask. No two masks overlap.
-
-    `tokens` (rows, columns, d) are the frame's. Also returns the support, where depth shows one.
-    """
-    if min(rgb.shape[:2]) < _MIN_SIDE:
-        return [], None
-    patches = read_patches(tokens, directions)
-    step = grid_step(rgb.shape, settings.cloud_points)
-    picture = resize(rgb, *rgb[::step, ::step].shape[1::-1])
-    if cloud is None:
-        return to_regions(_label_by_colour(picture, patches), step, rgb.shape), None
-
-    groups = group_patches(patches, cloud.depth)
-    frame = np.tile(rgb.shape[1::-1], 2)
-    support = find_support(
-        cloud, [group.box * frame for group in groups if is_object(group)], settings
-    )
-    if support is None:
-        labels = _label_by_colour(picture, patches)
-    else:
-        tabletop = Tabletop.from_cloud(cloud, support, settings)
-        groups = [group for group in groups if not tabletop.is_support(group)]
-        objects = select_objects(groups, patches, keep_others=True)
-        labels = trace(picture, objects, patches.coverage, tabletop.evidence())
-        labels = tabletop.add_raised(tabletop.keep_supported(labels))
-    return to_regions(labels, step, rgb.shape), support
+def finder_path(settings: Settings) -> Path:
+    return Path(settings.finder).expanduser() if settings.finder else SHIPPED
 
 
-def _label_by_colour(picture: Pixels, patches: Patches) -> Ints:
-    objects = select_objects(group_patches(patches), patches, keep_others=False)
-    return trace(picture, objects, patches.coverage)
+class Finder:
+    """It works on the default backbone's tokens, whichever `backbone` the bank uses."""
+
+    def __init__(self, backbone: Backbone, settings: Settings = DEFAULTS) -> None:
+        self._settings, self._is_shared = settings.segmentation, isinstance(backbone, Dinov2)
+        self._backbone = (
+            backbone if isinstance(backbone, Dinov2) else Dinov2(backbone.device, settings.models)
+        )
+        if (weights := Profile.load(path := finder_path(settings), IDENTITY).finder) is None:
+            raise AffordError(f"the profile {path} holds no finder")
+        self.weights = weights
+
+    def encode(self, rgb: Pixels) -> Floats:
+        """Compute a frame's patch tokens from three blocks, (3, rows, columns, d)."""
+        return self._backbone.frame_tokens(on_patch_grid(rgb))
+
+    def segment(self, frame: Frame, tokens: Floats) -> list[Region]:
+        """Outline the objects, and then the robots and the people. No two masks overlap."""
+        if min(frame.rgb.shape[:2]) < self._settings.min_side:
+            return []
+        planes = pixel_planes(frame.rgb, frame.depth, *tokens.shape[1:3])
+        outputs = HeadOutputs(*self._head.run(None, {"tokens": tokens, "planes": planes}))
+        return regions_of(outputs, frame.rgb.shape, self._settings)
+
+    def identify(
+        self, crops: Sequence[Pixels], descriptions: Sequence[Description]
+    ) -> list[Description]:
+        """Set the `kind` of each crop's description, whoever has outlined the crop."""
+        shared = [one.features for one in descriptions]
+        features = shared if self._is_shared else self._backbone.embed(crops)
+        return [
+            replace(description, kind=self.weights.kind_of(own))
+            for description, own in zip(descriptions, features, strict=True)
+        ]
+
+    def require_object(self, crop: Pixels, name: str = "the picture") -> None:
+        """Raise for a picture that must not be registered."""
+        if (kind := self.weights.kind_of(self._backbone.embed([crop])[0])) != OBJECT:
+            raise AffordError(f"{name} shows a {kind}, and only objects can be registered")
+
+    @cached_property
+    def _head(self) -> ort.InferenceSession:
+        return open_session(lambda device: self.weights.head, self._backbone.device)[0]

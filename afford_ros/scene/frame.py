@@ -9,9 +9,8 @@ from afford_ros.arrays import Bools, Box, Floats, Pixels
 from afford_ros.errors import AffordError
 from afford_ros.pixels import check_rgb, crop
 from afford_ros.scene.camera import Camera
+from afford_ros.scene.given import MAX_REGIONS, ignored_in, regions_in
 from afford_ros.scene.region import Region
-
-MAX_BOXES = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +42,33 @@ def make_frame(
     camera: Camera | None = None,
     *,
     given: Sequence[Region] | None = None,
+    masks: np.ndarray | None = None,
+    ignore: np.ndarray | None = None,
     stamp: float = 0.0,
     frame_id: str = "",
 ) -> Frame:
-    """Check a picture and what comes with it. `depth` is as for `with_depth`."""
+    """Check a picture and what comes with it. The arrays are as for `Labeler.label`."""
     rgb = check_rgb(rgb)
-    if given is not None:
-        if len(given) > MAX_BOXES:
-            raise AffordError(f"there are {len(given)} boxes; the limit is {MAX_BOXES}")
+    if masks is not None:
+        if given is not None:
+            raise AffordError("give boxes or masks, not both")
+        given = regions_in(masks, rgb.shape)
+    elif given is not None:
+        if len(given) > MAX_REGIONS:
+            raise AffordError(f"there are {len(given)} boxes; the limit is {MAX_REGIONS}")
         for region in given:
             crop(rgb, region.box)
     if not np.isfinite(stamp):
         raise AffordError(f"the stamp is {stamp}; it must be a number of seconds")
     frame = Frame(rgb, camera=camera, stamp=stamp, frame_id=frame_id, given=given)
+    frame = frame if ignore is None else ignoring(frame, ignore)
     return frame if depth is None else with_depth(frame, depth, camera)
+
+
+def ignoring(frame: Frame, ignore: np.ndarray) -> Frame:
+    """Also leave out the pixels at which `ignore`, (height, width), is not 0."""
+    more = ignored_in(ignore, frame.rgb.shape)
+    return replace(frame, ignore=more if frame.ignore is None else frame.ignore | more)
 
 
 def with_depth(frame: Frame, depth: np.ndarray, camera: Camera | None) -> Frame:

@@ -16,12 +16,14 @@ _IMAGE_UP = np.array([0.0, -1.0, 0.0])
 
 
 def measure_region(
-    region: Region, cloud: Cloud, support: Support | None, settings: GeometrySettings
+    region: Region, cloud: Cloud | None, support: Support | None, settings: GeometrySettings
 ) -> Region:
     """Give a region its geometry, and a mask if it has none and depth can supply one.
 
     Without a support, the box is upright in the image.
     """
+    if cloud is None:
+        return replace(region, geometry=None)
     x, y, width, height = region.box
     points = cloud.points(cloud.window(region.box))
     valid = points[..., 2] > 0

@@ -4,6 +4,7 @@ The numbers here belong to the head's weights, and are no settings.
 """
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
@@ -17,6 +18,8 @@ PIXELS_PER_PATCH = 8
 """Along each side, in the head's finest maps."""
 PLANES = 8
 _MAX_ASPECT = 4
+_SPECKLE = (10, 30)
+"""A patch of so few cells, which differ from all around by so many thousandths, is noise."""
 _SLOPE_GAIN = 120
 _RELIEFS = ((9, 100), (41, 30))
 """A window's side, and the gain on the height over that window's mean."""
@@ -46,14 +49,16 @@ def pixel_planes(rgb: Pixels, depth: Floats | None, rows: int, columns: int) -> 
 
 def _shape_planes(depth: Floats) -> list[Floats]:
     """They depend on ratios of depths alone, so a scene's scale doesn't matter."""
-    valid = (depth > 0).astype(np.float32)
-    logs = np.log(np.maximum(depth, 1e-3)) * valid
+    logs = np.log(depth.clip(1e-4, 1e4))
+    steps = np.where(depth > 0, 1000 * logs + 10_000, 0).astype(np.int16)
+    valid = (cv2.filterSpeckles(steps, 0, *_SPECKLE)[0] > 0).astype(np.float32)
+    logs *= valid
 
     def mean(side: int) -> Floats:
         return np.asarray(cv2.blur(logs, (side, side)) / (cv2.blur(valid, (side, side)) + 1e-9))
 
     smooth, whole = mean(3), cv2.erode(valid, np.ones((3, 3), np.uint8))
-    slopes = [
+    slopes: list[Any] = [
         whole * np.tanh(cv2.Sobel(smooth, -1, dx, 1 - dx, ksize=1, scale=_SLOPE_GAIN / 2))
         for dx in (1, 0)
     ]

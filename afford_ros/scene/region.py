@@ -1,8 +1,12 @@
-"""The part of a frame that one object fills."""
+"""The part of a frame that one object, robot or person fills."""
 
 from dataclasses import dataclass
 
-from afford_ros.arrays import Bools, Box, Pixels
+import cv2
+import numpy as np
+
+from afford_ros.arrays import Bools, Box
+from afford_ros.kinds import OBJECT
 
 Vector = tuple[float, float, float]
 
@@ -26,10 +30,22 @@ class Region:
     """(box height, box width). None means the whole box."""
     class_id: str = ""
     geometry: Geometry | None = None
+    kind: str = OBJECT
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """The box's rows and columns."""
+        x, y, width, height = self.box
+        return slice(y, y + height), slice(x, x + width)
+
+    @property
+    def pixels(self) -> Bools:
+        """The mask, or the whole box where there is none."""
+        return np.ones(self.box[:1:-1], bool) if self.mask is None else self.mask
 
 
-def cut_out(rgb: Pixels, box: Box, margin: float) -> Pixels:
-    """The pixels in a box and around it, by the share `margin` of its longer side."""
-    x, y, width, height = box
-    pad = round(margin * max(width, height))
-    return rgb[max(y - pad, 0) : y + height + pad, max(x - pad, 0) : x + width + pad]
+def tight_region(mask: Bools, x: int = 0, y: int = 0, kind: str = OBJECT) -> Region | None:
+    """Put the smallest box around a mask whose corner is at `x`, `y`. None if it is empty."""
+    left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    inside = mask[top : top + height, left : left + width]
+    return Region((x + left, y + top, width, height), inside.copy(), kind=kind) if width else None

@@ -7,11 +7,13 @@ import numpy as np
 
 from afford_ros.arrays import Box, Floats, Pixels, unit
 from afford_ros.descriptions import Description, stacked
+from afford_ros.kinds import OBJECT
 from afford_ros.labeler import Labeler, Result
 from afford_ros.scene.boxes import iou, match
 from afford_ros.scene.frame import Frame
 from afford_ros.scene.region import Region
 from afford_ros.tracking import changes
+from afford_ros.tracking.bodies import continued_bodies
 from afford_ros.tracking.motion import Motion, Pyramid, move_region
 from afford_ros.tracking.tracks import Keyframe, Track
 
@@ -25,6 +27,7 @@ class Association:
         self._settings, self._similarity = labeler.settings, labeler.similarity
         self._frame, self._pyramid, self._time = frame, pyramid, time
         self._known = self._predicted(last) if last else []
+        self._bodies = last.bodies if last else {}
         self._unchanged: dict[int, Track] = {}
 
     def reusable(self, regions: Sequence[Region]) -> dict[int, Description]:
@@ -54,6 +57,7 @@ class Association:
             pyramid=self._pyramid,
             time=time,
             tracks=[tracks[row] for row in range(len(regions))],
+            bodies=continued_bodies(result.bodies, self._bodies, ids, self._settings.tracking),
             lost=self._unclaimed(tracks)[: self._settings.tracking.max_lost],
             embedded=len(rows),
         )
@@ -98,7 +102,8 @@ class Association:
         # The further from where it was expected, the more alike an object must look.
         plausible = margins >= settings.distant_margin * (1 - overlap)
         # The hand that hides an object must not inherit its labels.
-        occluded = ~similarity.space.is_person(features)[:, None] & (
+        is_object = np.array([track.description.kind == OBJECT for track in new])
+        occluded = (is_object & ~similarity.space.is_person(features))[:, None] & (
             (overlap > settings.occluded_overlap) & (margins > settings.occluded_margin)
         )
         for row, column in np.argwhere(occluded):

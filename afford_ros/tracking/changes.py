@@ -1,5 +1,7 @@
 """Telling what has changed from what is only noise."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -64,3 +66,12 @@ def is_same_depth(before: Frame, after: Frame, settings: MotionSettings) -> bool
     old, new = before.depth[sampled], after.depth[sampled]
     changed = (abs(old - new) > settings.depth_change * old).mean()
     return before.camera == after.camera and bool(changed < settings.max_changed_depth)
+
+
+def is_same_ignore(before: Frame, after: Frame, regions: Sequence[Region]) -> bool:
+    """Whether the same pixels are left out, and none of the later frame's `regions` has any."""
+    if before.ignore is None or after.ignore is None:
+        return before.ignore is after.ignore
+    return np.array_equal(before.ignore, after.ignore) and not any(
+        after.ignore[region.window][region.pixels].any() for region in regions
+    )

@@ -11,11 +11,15 @@ from afford_ros.tracking.tracks import Keyframe
 def follow_flow(
     keyframe: Keyframe, frame: Frame, pyramid: Pyramid, settings: MotionSettings
 ) -> list[Region] | None:
-    """Move a keyframe's regions to a later frame. None if one has changed, or anything is new."""
-    boxes = [track.region.box for track in keyframe.tracks]
+    """Move a keyframe's objects, and then its bodies, to a later frame.
+
+    None if one has changed, or anything is new.
+    """
+    earlier = [*keyframe.result.regions, *keyframe.result.bodies]
+    boxes = [region.box for region in earlier]
     motion, regions = Motion(keyframe.pyramid, pyramid, boxes, settings), []
-    for track, shift in zip(keyframe.tracks, motion.shifts, strict=True):
-        if (region := move_region(track.region, shift, frame.box)) is None:
+    for old, shift in zip(earlier, motion.shifts, strict=True):
+        if (region := move_region(old, shift, frame.box)) is None:
             return None
         before = thumbnail(keyframe.result.frame.rgb, shifted(region.box, -shift), settings)
         if not is_unchanged(before, thumbnail(frame.rgb, region.box, settings), region, settings):

@@ -9,14 +9,16 @@ import numpy as np
 
 from afford_ros.arrays import Pixels
 from afford_ros.errors import AffordError
+from afford_ros.kinds import OBJECT
 from afford_ros.labeler import Labeler
+from afford_ros.methods.decision import NO_LABELS
 from afford_ros.objects import LabelledObject
 from afford_ros.scene.camera import Camera
 from afford_ros.scene.frame import Frame, make_frame
 from afford_ros.scene.region import Region
 from afford_ros.threads import one_blas_thread
 from afford_ros.tracking.association import Association
-from afford_ros.tracking.changes import is_same_depth, is_same_picture
+from afford_ros.tracking.changes import is_same_depth, is_same_ignore, is_same_picture
 from afford_ros.tracking.motion import Pyramid
 from afford_ros.tracking.propagation import follow_flow
 from afford_ros.tracking.smoothing import Smoother
@@ -24,6 +26,8 @@ from afford_ros.tracking.tracks import Keyframe
 from afford_ros.tracking.views import BestViews
 
 _LAST_ID = 2**32 - 1
+_Located = tuple[Keyframe, Sequence[Region], Sequence[Region]]
+"""A keyframe, and where its objects and its bodies are in a later frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,20 +66,24 @@ class Stream:
         camera: Camera | None = None,
         *,
         stamp: float,
+        masks: np.ndarray | None = None,
+        ignore: np.ndarray | None = None,
     ) -> list[LabelledObject]:
         """Give the objects of a video's next frame, each under the id that it had before.
 
         The arrays are as for `Labeler.label`, and `stamp` is in seconds.
         """
         # Copied, as a capture may fill the same buffer with its next frame.
-        return self.update(make_frame(np.array(rgb), depth, camera, stamp=stamp)).objects
+        frame = make_frame(np.array(rgb), depth, camera, masks=masks, ignore=ignore, stamp=stamp)
+        return self.update(frame).objects
 
     def update(self, frame: Frame) -> Update:
         """Take the next frame, which must not be changed afterwards."""
         labeler, settings, embedded = self.labeler, self.labeler.settings, self._embedded
+        frame = labeler.with_ignore_mask(frame)
         with one_blas_thread():
             self._advance_time(frame)
-            keyframe, regions = self._locate(frame, Pyramid(frame.rgb, settings.motion))
+            keyframe, regions, bodies = self._locate(frame, Pyramid(frame.rgb, settings.motion))
             revision, tracks = labeler.revision, keyframe.tracks
             own = [self.views.registrations(track.id) for track in tracks]
             decisions = labeler.decide([track.description for track in tracks], own)
@@ -83,13 +91,17 @@ class Stream:
         objects = [
             LabelledObject.of(
                 track.id,
-                region,
+                replace(region, kind=track.description.kind),
                 decision,
                 frame.rgb.shape,
                 settings,
                 self._time - track.embedded_at,
             )
             for track, region, decision in zip(tracks, regions, decisions, strict=True)
+        ]
+        objects += [
+            LabelledObject.of(number, body, NO_LABELS, frame.rgb.shape, settings)
+            for number, body in zip(keyframe.bodies, bodies, strict=True)
         ]
         return Update(objects, revision, fresh=self._embedded > embedded)
 
@@ -112,13 +124,14 @@ class Stream:
         """Judge a picture that is not of the video. Its ids are unique, and can be registered."""
         result = self.labeler.run(frame)
         objects = [replace(found, id=next(self._ids)) for found in self.labeler.objects_of(result)]
-        for found, crop in zip(objects, result.crops, strict=True):
-            self.views.add(found.id, crop, quality=1)
+        for found, crop in itertools.zip_longest(objects, result.crops):
+            self.views.add(found.id, found.kind, crop, quality=1)
         return objects
 
     def only_object(self) -> int | None:
         """The id of the one object in view, or None if there is none."""
         tracks = keyframe.tracks if (keyframe := self._keyframe) else ()
+        tracks = [track for track in tracks if track.description.kind == OBJECT]
         if len(tracks) > 1:
             raise AffordError(f"{len(tracks)} objects are in view; name one by object_id or roi")
         return tracks[0].id if tracks else None
@@ -130,13 +143,13 @@ class Stream:
         self._time += elapsed if elapsed > 0 else self.labeler.settings.tracking.frame_period
         self._stamp = frame.stamp
 
-    def _locate(self, frame: Frame, pyramid: Pyramid) -> tuple[Keyframe, Sequence[Region]]:
-        """A keyframe, and where its tracks are in this frame. Searching is the last resort."""
+    def _locate(self, frame: Frame, pyramid: Pyramid) -> _Located:
+        """Searching is the last resort."""
         for keyframe in self._keyframes():
-            if (regions := self._propagate(keyframe, frame, pyramid)) is not None:
-                return keyframe, regions
+            if located := self._propagate(keyframe, frame, pyramid):
+                return located
         keyframe = self._keep(self._search(frame, pyramid, self._time))
-        return keyframe, keyframe.result.regions
+        return keyframe, keyframe.result.regions, keyframe.result.bodies
 
     def _keyframes(self) -> Iterator[Keyframe]:
         """The newest that is ready, and then the one that has to be waited for."""
@@ -146,7 +159,7 @@ class Stream:
             self._pending = None
             yield self._keep(pending.result())
 
-    def _propagate(self, key: Keyframe, frame: Frame, pyramid: Pyramid) -> Sequence[Region] | None:
+    def _propagate(self, key: Keyframe, frame: Frame, pyramid: Pyramid) -> _Located | None:
         """Move a keyframe's regions to this frame, and start the next search if one is due."""
         labeler, settings, age = self.labeler, self.labeler.settings, self._time - key.time
         earlier, motion = key.result.frame, settings.motion
@@ -158,14 +171,18 @@ class Stream:
         due = age >= (settings.refresh_interval if still else settings.search_interval)
         if due and not self._background:
             return None
-        regions = key.result.regions if still else follow_flow(key, frame, pyramid, motion)
-        if regions is None:
+        regions, bodies = key.result.regions, key.result.bodies
+        if not still:
+            if (moved := follow_flow(key, frame, pyramid, motion)) is None:
+                return None
+            regions, bodies = moved[: len(regions)], moved[len(regions) :]
+        if not is_same_ignore(earlier, frame, [*regions, *bodies]):
             return None
         if due and self._background and not self._pending:
             self._pending = self._background.submit(self._search, frame, pyramid, self._time)
-        if still and is_same_depth(earlier, frame, motion):
-            return regions
-        return labeler.measure(regions, labeler.points(frame))[0]
+        if not (still and is_same_depth(earlier, frame, motion)):
+            regions, bodies, _ = labeler.measure(regions, bodies, labeler.points(frame))
+        return key, regions, bodies
 
     def _search(self, frame: Frame, pyramid: Pyramid, time: float) -> Keyframe:
         with one_blas_thread():

@@ -1,6 +1,6 @@
 """An object over time, and a frame in which all were searched for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from afford_ros.arrays import Pixels
@@ -38,6 +38,8 @@ class Keyframe:
     time: float
     tracks: Sequence[Track]
     """One for each of the result's objects, in their order."""
+    bodies: Mapping[int, Region]
+    """The result's robots and people, by id."""
     lost: Sequence[Track]
     """Not seen here. Their boxes have been moved with the camera."""
     embedded: int

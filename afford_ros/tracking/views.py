@@ -6,11 +6,14 @@ import time
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
+
 from afford_ros.arrays import Pixels
 from afford_ros.bank.edit import shrink
 from afford_ros.config import ViewSettings
 from afford_ros.errors import AffordError
 from afford_ros.io.images import encode, load_rgb
+from afford_ros.kinds import OBJECT
 from afford_ros.objects import is_truncated
 from afford_ros.scene.boxes import iou
 from afford_ros.tracking.tracks import Keyframe, Track
@@ -18,7 +21,9 @@ from afford_ros.tracking.tracks import Keyframe, Track
 
 @dataclass
 class _View:
-    picture: Pixels | bytes = b""
+    picture: Pixels | bytes | None = None
+    """None while it has only been seen as a robot or a person."""
+    kind: str = OBJECT
     quality: float = 0.0
     seen_at: float = 0.0
     registrations: frozenset[int] = frozenset()
@@ -33,15 +38,20 @@ class BestViews:
 
     def add_keyframe(self, keyframe: Keyframe) -> None:
         for track, crop in zip(keyframe.tracks, keyframe.result.crops, strict=True):
-            self.add(track.id, crop, self._quality(track, keyframe))
+            self.add(track.id, track.description.kind, crop, self._quality(track, keyframe))
+        for number, body in keyframe.bodies.items():
+            self.add(number, body.kind)
 
-    def add(self, number: int, picture: Pixels, quality: float) -> None:
+    def add(
+        self, number: int, kind: str, picture: Pixels | None = None, quality: float = 0
+    ) -> None:
         with self._lock:
             view = self._by_id.pop(number, None) or _View()
             # The later view is what the robot is about to act on.
-            if quality >= view.quality * self._settings.replace_from:
+            is_better = quality >= view.quality * self._settings.replace_from
+            if kind == OBJECT and picture is not None and is_better:
                 view.picture, view.quality = shrink(picture), max(quality, view.quality)
-            view.seen_at = time.monotonic()
+            view.kind, view.seen_at = kind, time.monotonic()
             self._by_id[number] = view
             self._tidy(view.seen_at)
 
@@ -53,7 +63,8 @@ class BestViews:
                 f"the object id {number} is unknown or has expired: "
                 f"an id lasts {retention / 60:g} minutes after its object leaves view"
             )
-        picture = view.picture
+        if (picture := view.picture) is None:
+            raise AffordError(f"the id {number} is a {view.kind}'s; only objects can be registered")
         return load_rgb(io.BytesIO(picture)) if isinstance(picture, bytes) else picture
 
     def registrations(self, number: int) -> frozenset[int]:
@@ -76,13 +87,13 @@ class BestViews:
             del self._by_id[number]
         latest_first = reversed(self._by_id.values())
         for view in islice(latest_first, settings.uncompressed, settings.uncompressed + 1):
-            if not isinstance(view.picture, bytes):
+            if isinstance(view.picture, np.ndarray):
                 view.picture = encode(view.picture, "JPEG", quality=92)
 
     def _quality(self, track: Track, keyframe: Keyframe) -> float:
         """The object's pixels, discounted for the edge of the frame and for anything in front."""
         region, settings = track.region, self._settings
-        pixels = region.box[2] * region.box[3] if region.mask is None else region.mask.sum()
+        pixels = np.count_nonzero(region.pixels)
         others = [other.region.box for other in keyframe.tracks if other is not track]
         quality = float(pixels / (1 + settings.crowding_penalty * iou([region.box], others).sum()))
         hidden = track.occluded or is_truncated(region, keyframe.result.frame.rgb.shape)

@@ -46,6 +46,10 @@ def offline(frames: Iterable[RecordedFrame], topics: Topics, labeler: Labeler) -
         try:
             if recorded.damaged:
                 raise recorded.bundle.image
+            if topics.masks and "masks" not in recorded.bundle.stamped:
+                raise AffordError(f"{topics.masks} has nothing with the frame's stamp")
+            if topics.ignore_mask and recorded.bundle.ignore_mask is None:
+                raise AffordError(f"{topics.ignore_mask} has had no mask yet")
             frame, depth_problem = decode_frame(recorded.bundle, depth_topics)
         except AffordError as error:
             yield Answer(recorded, None, problem=str(error))

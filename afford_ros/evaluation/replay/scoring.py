@@ -12,6 +12,7 @@ import numpy as np
 from afford_ros.evaluation.metrics import Tally, share
 from afford_ros.evaluation.replay.answers import Answer
 from afford_ros.evaluation.replay.truth import TrueObject, Truth
+from afford_ros.kinds import OBJECT
 from afford_ros.objects import LabelledObject
 from afford_ros.scene.boxes import iou, match
 
@@ -47,17 +48,18 @@ class Scorer:
                 )
                 _log.warning(self.problems[-1])
             return
-        self._counts.update(frames=1, fresh=answer.fresh, objects=len(answer.objects))
+        objects = [found for found in answer.objects if found.kind == OBJECT]
+        self._counts.update(frames=1, fresh=answer.fresh, objects=len(objects))
         if answer.latency is not None:
             self.latencies[float(f"{1000 * answer.latency:.3g}")] += 1
         before, self._labels = (
             self._labels,
-            {found.id: frozenset(found.labels) for found in answer.objects},
+            {found.id: frozenset(found.labels) for found in objects},
         )
         for number in before.keys() & self._labels.keys():
             self._counts.update(steps=1, changes=before[number] != self._labels[number])
         if self._truth and (true := self._truth(answer.frame)) is not None:
-            self._score(answer, answer.objects, true)
+            self._score(answer, objects, true)
 
     def _score(
         self, answer: Answer, objects: Sequence[LabelledObject], true: Sequence[TrueObject]

@@ -12,6 +12,7 @@ from afford_ros.arrays import Box
 from afford_ros.io.bags.frames import RecordedFrame
 from afford_ros.io.messages import decode_objects
 from afford_ros.io.tables import Row, read_table
+from afford_ros.kinds import OBJECT
 
 _SIDES = ("x", "y", "width", "height")
 
@@ -34,6 +35,7 @@ def from_topic(frame: RecordedFrame) -> list[TrueObject] | None:
     return [
         TrueObject(found.id, tuple(found.labels), (), found.box if min(found.box[2:]) else None)
         for found in decode_objects(array)
+        if found.kind == OBJECT
     ]
 
 

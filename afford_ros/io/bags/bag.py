@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +21,8 @@ from afford_ros.io.bags.storage import Storage, open_storage
 from afford_ros.io.files import shared_file
 
 ARRAY = "afford_ros/msg/AffordanceArray"
+_ADDED_FIELDS = {"ObjectAffordances": ("kind",)}
+"""What recordings of the first release lack. Not every bag holds its messages' definitions."""
 _SUFFIXES = (".db3", ".mcap", ".bag", ".zstd")
 _log = logging.getLogger(__name__)
 
@@ -33,13 +35,14 @@ class Entry(NamedTuple):
 
 
 @cache
-def typestore(ros1: bool = False) -> Typestore:
-    """The messages that we read are the same in every distribution."""
+def typestore(ros1: bool = False, first_release: bool = False) -> Typestore:
+    """The standard messages that we read are the same in every distribution."""
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
     for definition in shared_file("msg").glob("*.msg"):
-        store.register(
-            get_types_from_msg(definition.read_text(), f"afford_ros/msg/{definition.stem}")
-        )
+        name = f"afford_ros/msg/{definition.stem}"
+        constants, fields = get_types_from_msg(definition.read_text(), name)[name]
+        added = _ADDED_FIELDS.get(definition.stem, ()) if first_release else ()
+        store.register({name: (constants, [field for field in fields if field[0] not in added])})
     return store
 
 
@@ -82,10 +85,13 @@ def _decode(record: Record) -> Any:
         data = record.data
         if data[:4] == zstandard.FRAME_HEADER:  # rosbag2's compression of each message
             data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
-        store = typestore(record.topic.ros1)
-        return (store.deserialize_ros1 if record.topic.ros1 else store.deserialize_cdr)(
-            data, record.topic.kind
-        )
+        if record.topic.ros1:
+            return typestore(ros1=True).deserialize_ros1(data, record.topic.kind)
+        if record.topic.kind == ARRAY:
+            with suppress(Exception):  # the earlier layout is tried next
+                return typestore().deserialize_cdr(data, ARRAY)
+            return typestore(first_release=True).deserialize_cdr(data, ARRAY)
+        return typestore().deserialize_cdr(data, record.topic.kind)
     except Exception as error:  # the generated decoders raise whatever bad bytes cause
         return AffordError(f"a message on {record.topic.name} is damaged ({error})")
 

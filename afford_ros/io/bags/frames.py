@@ -45,7 +45,8 @@ def recorded_frames(
 
     def is_ready(bundle: Bundle, now: float) -> bool:
         has_depth = not topics.depth or (bundle.camera_info and sync.has_final_depth(bundle))
-        complete = has_depth and sync.has_stamped(bundle)
+        has_mask = not topics.ignore_mask or sync.has_ignore_mask(bundle, now)
+        complete = has_depth and has_mask and sync.has_stamped(bundle)
         return bool(complete or sync.is_overdue(bundle, now) or len(frames) > MAX_WAITING)
 
     for entry in bag.entries(set(filter(None, astuple(topics)))):
@@ -74,6 +75,8 @@ def _route(entry: Entry, topics: Topics, sync: Synchroniser, now: float) -> None
         sync.add_depth(entry.message, now)
     elif entry.topic == topics.camera_info:
         sync.add_camera_info(entry.message)
+    elif entry.topic == topics.ignore_mask:
+        sync.add_ignore_mask(entry.message, now)
     for name, topic in topics.stamped.items():
         if entry.topic == topic:
             sync.add_stamped(name, entry.message)

@@ -11,7 +11,7 @@ from afford_ros.io.messages import is_depth
 
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _INFO = "sensor_msgs/msg/CameraInfo"
-_OUR_OUTPUTS = ("affordances/image", "affordances/mask")
+_OUR_TOPICS = ("affordances/image", "affordances/mask", "/masks", "/ignore_mask")
 _log = logging.getLogger(__name__)
 
 
@@ -24,6 +24,8 @@ class Topics:
     camera_info: str = ""
     truth: str = ""
     recorded: str = ""
+    masks: str = ""
+    ignore_mask: str = ""
 
     @property
     def lead(self) -> str:
@@ -33,7 +35,7 @@ class Topics:
     @property
     def stamped(self) -> dict[str, str]:
         """By role, the topics whose messages carry exactly their frame's stamp."""
-        topics = {"truth": self.truth, "recorded": self.recorded}
+        topics = {"truth": self.truth, "recorded": self.recorded, "masks": self.masks}
         return {role: topic for role, topic in topics.items() if topic}
 
 
@@ -56,6 +58,8 @@ def choose_topics(bag: Bag, asked: Topics) -> Topics:
     info = checked(asked.camera_info, "--camera-info-topic", _INFO)
     truth = checked(asked.truth, "--truth", ARRAY)
     recorded = checked(asked.recorded, "--recorded", ARRAY)
+    masks = checked(asked.masks, "--masks-topic", _IMAGES[0])
+    ignore_mask = checked(asked.ignore_mask, "--ignore-topic", _IMAGES[0])
 
     first = _first_messages(
         bag, [name for name, kind in kinds.items() if kind in (*_IMAGES, _INFO)]
@@ -63,7 +67,8 @@ def choose_topics(bag: Bag, asked: Topics) -> Topics:
     pictures = [
         name
         for name in sorted(first)
-        if kinds[name] in _IMAGES and not name.endswith(_OUR_OUTPUTS) and not _has_raw(name, kinds)
+        if kinds[name] in _IMAGES and not name.endswith(_OUR_TOPICS) and not _has_raw(name, kinds)
+        if name not in (masks, ignore_mask)
     ]
     depths = [
         name
@@ -104,7 +109,7 @@ def choose_topics(bag: Bag, asked: Topics) -> Topics:
         _log.warning("not using %s: the bag has no camera info for %s", depth, image)
     if not (depth and info):
         depth = info = ""
-    return Topics(image, depth, info, truth, recorded)
+    return Topics(image, depth, info, truth, recorded, masks, ignore_mask)
 
 
 def _has_raw(name: str, kinds: dict[str, str]) -> bool:

@@ -7,6 +7,7 @@ from afford_ros.io.messages.sensors import (
     decode_camera,
     decode_colour,
     decode_depth,
+    decode_mask,
     is_depth,
     stamp_ns,
 )
@@ -17,6 +18,7 @@ __all__ = [
     "decode_colour",
     "decode_depth",
     "decode_detections",
+    "decode_mask",
     "decode_objects",
     "encode_array",
     "is_depth",

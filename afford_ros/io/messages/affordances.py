@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from afford_ros.kinds import OBJECT
 from afford_ros.methods.decision import Affordance
 from afford_ros.objects import LabelledObject
 from afford_ros.scene.region import Geometry
@@ -47,6 +48,7 @@ def _encode_object(make: Make, found: LabelledObject, mask_value: int) -> Any:
         ),
         size=vector("Vector3", geometry.size),
         centroid=vector("Point", geometry.centroid),
+        kind=found.kind,
     )
 
 
@@ -63,6 +65,7 @@ def decode_objects(array: Any) -> list[LabelledObject]:
             class_id=one.class_id,
             geometry=_geometry(one) if one.has_pose else None,
             label_age=float(one.label_age),
+            kind=getattr(one, "kind", "") or OBJECT,
         )
         for one in array.objects
     ]

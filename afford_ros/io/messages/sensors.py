@@ -47,6 +47,11 @@ _PACKED = {
 """Each encoding's sample type, samples in a pixel, and conversion to RGB."""
 _PLANAR = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
 _DEPTH = {"16uc1": "u2", "32fc1": "f4"}
+_MASKS = {
+    **dict.fromkeys(("mono8", "8uc1"), "u1"),
+    **dict.fromkeys(("mono16", "16uc1"), "u2"),
+    **{"8sc1": "i1", "16sc1": "i2", "32sc1": "i4"},
+}
 _PNG = b"\x89PNG"
 
 
@@ -96,6 +101,15 @@ def decode_depth(message: Any) -> np.ndarray:
         raise AffordError(
             f"the depth encoding is {message.encoding[:40]!r}; "
             "it must be 16UC1 (millimetres) or 32FC1 (metres)"
+        )
+    return _samples(message, kind, 1, message.height)[..., 0]
+
+
+def decode_mask(message: Any) -> np.ndarray:
+    """An Image with one whole number for each pixel, (height, width)."""
+    if (kind := _MASKS.get(message.encoding.lower())) is None:
+        raise AffordError(
+            f"a mask's encoding is {message.encoding[:40]!r}; it must be mono8, mono16 or 32SC1"
         )
     return _samples(message, kind, 1, message.height)[..., 0]
 

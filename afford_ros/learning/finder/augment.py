@@ -1,29 +1,78 @@
 """What real cameras do to colour and depth, drawn anew each time that a scene is shown."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
-from afford_ros.arrays import Floats
-from afford_ros.learning.finder.scenes import Scene
+from afford_ros.arrays import Floats, Ints
+from afford_ros.learning.finder.scenes import BACKGROUND, LAST_OBJECT, Scene
 from afford_ros.scene.head_inputs import PIXELS_PER_PATCH, pixel_planes
 
 WITH_DEPTH = 0.55
 """The share of showings in which a scene keeps its depth."""
 EXACT_DEPTH = 0.08
 """Of those, the share without noise, as a simulator gives it."""
+CAMOUFLAGED = 0.15
+"""And the share with one more object, of exactly the table's colours."""
+PRINTED = 0.4
+"""And the share in which the things on top of another are only pictures on it."""
 
 
-def augmented_planes(scene: Scene, rows: int, columns: int, random: np.random.Generator) -> Floats:
-    """`pixel_planes` with other colours, and with a sensor's depth or none."""
-    depth = None
+def augmented(
+    scene: Scene, rows: int, columns: int, random: np.random.Generator
+) -> tuple[Floats, Ints]:
+    """`pixel_planes` with other colours, and with a sensor's depth or none; and their true ids."""
+    depth: Any = None
     if scene.depth is not None and random.random() < WITH_DEPTH:
+        scene = _with_camouflaged(scene, random) if random.random() < CAMOUFLAGED else scene
+        scene = _with_prints(scene) if random.random() < PRINTED else scene
         size = columns * PIXELS_PER_PATCH, rows * PIXELS_PER_PATCH
-        depth = np.asarray(cv2.resize(scene.depth, size, interpolation=cv2.INTER_NEAREST_EXACT))
-        depth = depth if random.random() < EXACT_DEPTH else as_sensed(depth, random)
+        depth = cv2.resize(np.asarray(scene.depth), size, interpolation=cv2.INTER_NEAREST_EXACT)
+        depth = depth if random.random() < EXACT_DEPTH else as_sensed(np.asarray(depth), random)
     planes = pixel_planes(scene.rgb, depth, rows, columns)
     gains = random.uniform(0.7, 1.3) * random.uniform(0.9, 1.1, 3)
     planes[..., :3] = planes[..., :3] * gains.astype(np.float32) + random.normal(0, 0.2)
-    return planes
+    return planes, scene.ids
+
+
+def _with_camouflaged(scene: Scene, random: np.random.Generator) -> Scene:
+    """Add a block or a drum between two objects, which only depth shows."""
+    places = np.argwhere((scene.ids > BACKGROUND) & (scene.ids <= LAST_OBJECT))[:, ::-1]
+    if scene.depth is None or not len(places):
+        return scene
+    centre = random.choice(places, 2).mean(axis=0) + random.normal(0, 0.1 * len(scene.ids), 2)
+    sides = random.uniform(0.1, 0.3) * random.uniform(0.6, 1, 2) * len(scene.ids)
+    outline = centre.tolist(), sides.tolist(), random.choice([0, random.uniform(0, 180)])
+    drawn = np.zeros_like(scene.ids)
+    if random.random() < 0.5:
+        cv2.ellipse(drawn, outline, [1], cv2.FILLED)
+    else:
+        cv2.fillConvexPoly(drawn, cv2.boxPoints(outline).astype(np.int32), [1])
+    block = (drawn > 0) & (scene.ids == BACKGROUND) & (scene.depth > 0)
+    if block.sum() <= 0.7 * drawn.sum():
+        return scene
+    depth = np.where(block, scene.depth * random.uniform(0.85, 0.96), scene.depth)
+    return Scene(scene.rgb, np.where(block, LAST_OBJECT, scene.ids), depth)
+
+
+def _with_prints(scene: Scene) -> Scene:
+    """Press each bulky object that another one surrounds into that one's surface."""
+    ids, depth = scene.ids.copy(), np.array(scene.depth)
+    for value in np.unique(ids[(ids > BACKGROUND) & (ids <= LAST_OBJECT)]):
+        x, y, width, height = cv2.boundingRect((ids == value).view(np.uint8))
+        window = np.s_[max(y - 3, 0) : y + height + 3, max(x - 3, 0) : x + width + 3]
+        own, around, distances = ids[window] == value, ids[window], depth[window]
+        ring = (cv2.dilate(own.view(np.uint8), np.ones((5, 5), np.uint8)) > 0) & ~own
+        carrier = np.bincount(around[ring], minlength=1).argmax()
+        on_it = ring & (around == carrier) & (distances > 0)
+        if not BACKGROUND < carrier <= LAST_OBJECT or on_it.sum() <= 0.7 * ring.sum():
+            continue
+        places = np.dstack([*np.indices(own.shape), np.ones(own.shape)])
+        plane = places[own] @ np.linalg.lstsq(places[on_it], distances[on_it], rcond=None)[0]
+        if distances[own].all() and np.median(plane - distances[own]) > 0.015:
+            around[own], distances[own] = carrier, plane
+    return Scene(scene.rgb, ids, depth)
 
 
 def as_sensed(depth: Floats, random: np.random.Generator) -> Floats:

@@ -1,5 +1,7 @@
 """Scenes with their patch tokens, which are computed once and kept on disk."""
 
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,7 +35,9 @@ class Example:
         joined = np.concatenate(tokens, axis=-1)
         low, step = joined.min(axis=(0, 1)), np.ptp(joined, axis=(0, 1)) / 255 + 1e-9
         with replacing(file) as draft:
-            np.savez(draft, steps=np.rint((joined - low) / step).astype(np.uint8), low=low, step=step)
+            np.savez(
+                draft, steps=np.rint((joined - low) / step).astype(np.uint8), low=low, step=step
+            )
 
     def scene(self) -> Scene:
         return Scene.load(self.stem)
@@ -44,6 +48,15 @@ class Example:
             tokens: Floats = stored["steps"] * stored["step"]
             tokens += stored["low"]
         return tokens
+
+
+def encode_all(examples: Sequence[Example], backbone: Dinov2) -> Iterator[None]:
+    """Encode two at a time, so that one is read or written while the other is in the backbone."""
+    pool = ThreadPoolExecutor(2)
+    try:
+        yield from pool.map(lambda example: example.encode(backbone), examples)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def examples_in(folder: Path) -> list[Example]:

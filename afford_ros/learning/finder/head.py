@@ -35,7 +35,9 @@ class Outputs(NamedTuple):
     """(KINDS, 8 r, 8 c): logits of background, object, robot and person."""
 
 
-def _conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Conv2d:
+def _conv(
+    inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1
+) -> nn.Conv2d:
     conv = nn.Conv2d(inputs, outputs, size, stride, dilation * (size - stride + 1) // 2, dilation)
     nn.init.kaiming_normal_(conv.weight, nonlinearity="linear")
     nn.init.zeros_(conv.bias)
@@ -64,19 +66,23 @@ class Head(nn.Module):
         self.register_buffer("token_gain", torch.ones(1, BLOCKS * WIDTH, 1, 1))
         self.project = _conv(BLOCKS * WIDTH, CHANNELS, 1)
         # The digits say how many cells a map has along a patch's side.
-        self.down8, self.down4 = _conv(PLANES, 8), _conv(8, 24, stride=2)
-        self.down2, self.down1 = _conv(24, 48, stride=2), _conv(48, CHANNELS, stride=2)
+        self.down8, self.down4 = _conv(PLANES, 16), _conv(16, 32, stride=2)
+        self.down2, self.down1 = _conv(32, 48, stride=2), _conv(48, CHANNELS, stride=2)
+        self.down1.bias = None  # `project` has one
         self.body = nn.Sequential(*(_Residual(dilation) for dilation in (1, 2, 4)))
         self.hidden = _conv(CHANNELS, 2 * CHANNELS, 1)
         self.seeds = _conv(2 * CHANNELS, 2 + _SHAPE + FIELD + DETAIL, 1)
         self.lift2, self.mix2 = _conv(CHANNELS, 4 * 48, 1), _conv(48, 48)
-        self.lift4, self.mix4 = _conv(48, 24, 1), _conv(24, 24)
-        self.lift8 = _conv(24, 8, 1)
+        self.lift4, self.mix4 = _conv(48, 32, 1), _conv(32, 32)
+        self.lift8 = _conv(32, 16, 1)
         self.out1, self.out2 = _conv(2 * CHANNELS, FIELD + KINDS, 1), _conv(48, FIELD + KINDS, 1)
-        self.out4, self.out8 = _conv(24, FIELD + KINDS, 1), _conv(8, DETAIL + KINDS, 1)
+        self.out4, self.out8 = _conv(32, FIELD + KINDS, 1), _conv(16, DETAIL + KINDS, 1)
         with torch.no_grad():
             for last in self.seeds, self.out1, self.out2, self.out4, self.out8:
                 last.weight.mul_(0.2)
+            # Without a head start, the tokens drown out the pixels and their depth.
+            for early in self.down8, self.down4, self.down2, self.down1:
+                early.weight.mul_(2)
 
     def forward(self, tokens: Tensor, planes: Tensor) -> Outputs:
         """Segment one picture.
@@ -95,14 +101,19 @@ class Head(nn.Module):
         fine = self.out8((at8 + _double(self.lift8(at4))).relu())
         coarse = _double(_double(self.out1(hidden)) + self.out2(at2)) + self.out4(at4)
 
-        seeds = self.seeds(hidden)[0].flatten(1).T
+        # Whatever precision the layers ran in, the ellipses need all of it.
+        seeds, coarse, fine = (
+            self.seeds(hidden)[0].flatten(1).T.float(),
+            coarse.float(),
+            fine.float(),
+        )
         shapes, kernels = seeds[:, 2 : 2 + _SHAPE], seeds[:, 2 + _SHAPE :]
         x, y = _coordinates(coarse, 4)
         powers = torch.stack([torch.ones_like(x), x, y, x * x, x * y, y * y])
         return Outputs(
             objectness=seeds[:, 0],
             quality=seeds[:, 1],
-            kernels=torch.cat([_ellipses(shapes, *_coordinates(at1, 1)), kernels], dim=1),
+            kernels=torch.cat([_ellipses(shapes, *_coordinates(at1.float(), 1)), kernels], dim=1),
             field=torch.cat([powers, coarse[0, :FIELD]]),
             detail=fine[0, :DETAIL],
             kinds=fine[0, DETAIL:] + _double(coarse[:, FIELD:])[0],

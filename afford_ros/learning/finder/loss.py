@@ -105,7 +105,9 @@ def _owners(ids: Ints, rows: int, columns: int) -> Ints:
     present = np.flatnonzero(np.bincount(ids.ravel()))
     place = np.zeros(256, int)
     place[present] = np.arange(len(present))
-    row, column = (np.arange(n) * parts // n for n, parts in zip(ids.shape, (rows, columns), strict=True))
+    row, column = (
+        np.arange(n) * parts // n for n, parts in zip(ids.shape, (rows, columns), strict=True)
+    )
     cells = (row[:, None] * columns + column) * len(present) + place[ids]
     counts = np.bincount(cells.ravel(), minlength=rows * columns * len(present))
     counts = counts.reshape(rows * columns, -1)

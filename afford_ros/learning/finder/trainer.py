@@ -1,16 +1,18 @@
 """Fitting the segmentation head to examples."""
 
 import math
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from afford_ros.learning.finder.augment import augmented_planes
+from afford_ros.learning.finder.augment import augmented
 from afford_ros.learning.finder.examples import Example
 from afford_ros.learning.finder.head import Head
 from afford_ros.learning.finder.loss import WEIGHTS, losses
@@ -51,16 +53,18 @@ def fit(
     examples: Sequence[Example],
     schedule: Schedule,
     device: str = "cpu",
-    workers: int = 1,
+    workers: int = 0,
 ) -> Iterator[dict[str, float]]:
     """Train `head` in place, and give each step's mean losses.
 
     Each worker takes whole pictures, which uses a CPU's cores better than sharing each operator.
+    By default there is one for each core.
     An example that is listed twice is shown twice as often.
     """
     head.to(device, memory_format=torch.channels_last)
     weights, optimiser = list(head.parameters()), _Optimiser(head, schedule.weight_decay)
     random = np.random.default_rng(schedule.seed)
+    workers = workers or min(len(os.sched_getaffinity(0)), schedule.batch)
     epochs = math.ceil(schedule.steps * schedule.batch / len(examples))
     order = np.concatenate([random.permutation(len(examples)) for _ in range(epochs)])
 
@@ -91,9 +95,21 @@ def _show(
     scene, tokens, device = example.scene(), example.tokens(), head.token_mean.device
     dropped = random.random(tokens.shape[-1]) < dropout
     tokens[..., dropped] = head.token_mean.flatten().cpu().numpy()[dropped]
-    planes = augmented_planes(scene, *tokens.shape[:2], random)
-    inputs = (torch.from_numpy(one)[None].permute(0, 3, 1, 2).to(device) for one in (tokens, planes))
-    return losses(head(*inputs), scene.ids, random)
+    planes, ids = augmented(scene, len(tokens), tokens.shape[1], random)
+    inputs = (
+        torch.from_numpy(one)[None].permute(0, 3, 1, 2).to(device) for one in (tokens, planes)
+    )
+    with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device.type)):
+        outputs = head(*inputs)
+    return losses(outputs, ids, random)
+
+
+@cache
+def _has_bfloat16(device: str) -> bool:
+    """In hardware, where it makes training faster."""
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 class _Optimiser:

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from afford_ros.learning.finder.scenes import BACKGROUND, MAYBE_OBJECT, UNKNOWN, Scene
-from finder.photos.backdrops import Backdrops
+from finder.photos.backdrops import Backdrops, blank
 from finder.photos.collages import Collages
 from finder.photos.outlines import draw_outlines
 from finder.photos.pictures import Row, fitted, name_of, read
@@ -24,7 +24,7 @@ from finder.photos.prompts import draw_prompts
 from finder.sources import gather
 
 GROUPS = ("robots", "people", "clutter", "close-ups")
-EMPTY_SCENES, COLLAGES = 160, 1200
+EMPTY_SCENES, BLANK_SCENES, COLLAGES = 160, 60, 1200
 REST = {"background": BACKGROUND, "maybe": MAYBE_OBJECT, "unknown": UNKNOWN}
 
 
@@ -40,6 +40,10 @@ def photo_scenes(sources: Path, out: Path) -> None:
     for seed in range(EMPTY_SCENES):
         if _missing(stem := out / "empty" / f"{seed:04}"):
             backdrops.empty(np.random.default_rng([0, seed])).save(stem)
+
+    for seed in range(BLANK_SCENES):
+        if _missing(stem := out / "empty" / f"blank-{seed:04}"):
+            blank(np.random.default_rng([2, seed])).save(stem)
 
     collages = Collages([stem for stem, _ in stems], backdrops)
     for seed in range(COLLAGES):

@@ -24,6 +24,16 @@ def lit(rgb: Pixels, rng: Generator) -> Pixels:
     return (rgb * light).clip(0, 255).astype(np.uint8)
 
 
+def blank(rng: Generator) -> Scene:
+    """What a covered, dazzled or broken camera sends."""
+    size = any_size(rng)
+    shade = rng.choice([0, 255, rng.uniform(0, 255)]) + rng.normal(0, rng.choice([0, 50]), 3)
+    grid = np.maximum(np.array(size[::-1]) // rng.choice([1, 1, 3, 150, 500], 2), 1)
+    noise = rng.normal(shade, rng.choice([0, 4, 20, 70]), (*grid, 3)).clip(0, 255)
+    rgb = cv2.resize(noise.astype(np.uint8), size, interpolation=cv2.INTER_CUBIC)
+    return Scene(np.asarray(rgb, np.uint8), np.zeros(size[::-1], np.uint8))
+
+
 class Backdrops:
     def __init__(self, rows: list[Row], sources: Path) -> None:
         self._rows = {use: [r for r in rows if r["use"] == use] for use in ("room", "surface")}

@@ -23,7 +23,7 @@ def name_of(row: Row) -> str:
 
 
 def read(row: Row, sources: Path) -> Pixels:
-    bgr = _decode(sources / row["file"], int(row["frame"] or 0))
+    bgr = decode(sources / row["file"], int(row["frame"] or 0))
     if row["crop"]:
         height, width = bgr.shape[:2]
         percent = np.array(row["crop"].split(), float)
@@ -34,7 +34,8 @@ def read(row: Row, sources: Path) -> Pixels:
     return np.ascontiguousarray(bgr[..., ::-1])
 
 
-def _decode(path: Path, frame: int) -> np.ndarray:
+def decode(path: Path, frame: int = 0) -> np.ndarray:
+    """Blue, green and red of a picture, a video's frame or a page's embedded picture."""
     if path.suffix in (".mp4", ".gif"):
         video = cv2.VideoCapture(str(path))
         video.set(cv2.CAP_PROP_POS_FRAMES, frame)

@@ -6,11 +6,11 @@ import numpy as np
 
 from afford_ros.arrays import Floats
 from afford_ros.learning.finder.scenes import BACKGROUND, PERSON, ROBOT, Scene
-from finder.render import layouts, people, robots, room, textures
+from finder.render import people, robots, room, textures
 from finder.render.camera import SIZES, Camera, random_camera
 from finder.render.geometry import Thing, Z, pick, weighted
 from finder.render.heap import Heap
-from finder.render.layouts import Layout
+from finder.render.layouts import Arranger, Layout
 from finder.render.lights import random_lights
 from finder.render.materials import Workshop
 from finder.render.raster import Rasteriser
@@ -28,11 +28,13 @@ CLEAR_HOLES = 0.6
 """The share of frames in which translucent things have no depth."""
 
 
-def frames(seed: int, stock: Stock, rasteriser: Rasteriser) -> Iterator[Scene]:
+def frames(
+    seed: int, shares: dict[Arranger, float], stock: Stock, rasteriser: Rasteriser
+) -> Iterator[Scene]:
     rng = np.random.default_rng(seed)
     surface = textures.surface(rng, stock)
     shop, heap = Workshop(rng, stock, surface.mean((0, 1)) / 255), Heap(rng)
-    layout = weighted(rng, layouts.SHARES)(shop, heap)
+    layout = weighted(rng, shares)(shop, heap)
     for view in range(VIEWS):
         if view and shop.chance(0.7):
             surface = textures.surface(rng, stock)

@@ -158,6 +158,15 @@ def close_up(shop: Workshop, heap: Heap) -> Layout:
     return Layout(size[:2] / 2, (size.max() * 0.9, size.max() * 1.6), (15, 75), 0, 0)
 
 
+def furnished(shop: Workshop, heap: Heap) -> Layout:
+    """One large thing in the middle, alone or among small ones."""
+    thing = make(shop, blend((things.FURNISHINGS, 5), (things.DEVICES, 1)))
+    side = size_of(thing).max()
+    heap.drop(thing, (0, 0), shop.rng.normal(0, 0.9), tilts=False)
+    _scatter(shop, heap, things.ANYTHING, pick(shop.rng, [0, 0, 2, 6]), half := np.full(2, side))
+    return Layout(half * 0.7, (side * 1.15, side * 2.2), (8, 50), robots=0.15, people=0.05)
+
+
 def empty(shop: Workshop, heap: Heap) -> Layout:
     return Layout(shop.rng.uniform(0.15, 0.4, 2), (0.5, 1.4), (15, 70))
 
@@ -172,3 +181,5 @@ SHARES: dict[Arranger, float] = {
     close_up: 7,
     empty: 3,
 }
+CROWDED: dict[Arranger, float] = {workspace: 20, pile: 28, stacks: 42, basin: 10}
+"""More of what is hardest to learn."""

@@ -12,11 +12,12 @@ import cv2
 import numpy as np
 
 from afford_ros.arrays import Pixels
+from finder.photos.pictures import decode
 from finder.render import linkages
 from finder.render.geometry import Part, Random, pick
 from finder.render.linkages import Linkage
 from finder.render.scans import load_scan
-from finder.sources import LISTS, gather
+from finder.sources import gather
 
 Prepared = TypeVar("Prepared")
 
@@ -36,7 +37,7 @@ class Stock:
     """By use: `room`, `surface` or `print`."""
 
     def picture(self, rng: Random, use: str) -> Pixels:
-        return _read(pick(rng, self.pictures[use] or self.pictures["surface"]))
+        return _read(pick(rng, self.pictures[use]))
 
 
 def load_stock(sources: Path) -> Stock:
@@ -62,9 +63,8 @@ def load_stock(sources: Path) -> Stock:
     textures += [file for file in files if file.parent.name == "textures"]
     pictures = {"room": [], "print": [], "surface": textures}
     pictures["surface"] = [path for path in textures if path.stem not in OBJECT_TEXTURES]
-    if (LISTS / "photos.csv").exists():
-        for row in gather("photos.csv", sources):
-            pictures.get(row["use"], []).append(sources / row["file"])
+    for row in gather("photos.csv", sources):
+        pictures.get(row["use"], []).append(sources / row["file"])
     return Stock(
         industrial_arms={
             name: robot(linkages.load_industrial_arm, name) for name in linkages.INDUSTRIAL_ARMS
@@ -79,7 +79,7 @@ def load_stock(sources: Path) -> Stock:
 
 @cache
 def _read(path: Path) -> Pixels:
-    picture = np.asarray(cv2.imread(str(path)))
+    picture = decode(path)
     scale = min(1, PHOTO_SIDE / min(picture.shape[:2]))
     picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return np.ascontiguousarray(picture[..., ::-1], np.uint8)

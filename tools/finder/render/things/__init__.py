@@ -6,7 +6,7 @@ import numpy as np
 
 from finder.render.geometry import QUARTER, Thing, X, Y, centred, moved, pick, turn, weighted
 from finder.render.materials import Workshop
-from finder.render.things import kitchen, office, packages, tools, toys
+from finder.render.things import furnishings, kitchen, office, packages, tools, toys
 
 Maker = Callable[[Workshop], Thing]
 Mix = dict[Maker, float]
@@ -25,6 +25,12 @@ PACKAGES: Mix = {packages.printed_box: 6, packages.book: 3, packages.can: 4, pac
 CONTAINERS: Mix = {kitchen.bowl: 3, kitchen.plate: 2.5, kitchen.pot: 2.5, kitchen.tray: 1.2}
 SMALL: Mix = {kitchen.fruit: 4, toys.block: 2, toys.ball: 0.7, toys.sponge: 0.7, toys.plush: 1.2}
 DEVICES: Mix = {office.keyboard: 1.3, office.laptop: 1, office.monitor: 0.7}
+FURNISHINGS: Mix = {
+    furnishings.desk_lamp: 4,
+    furnishings.headphones: 1,
+    furnishings.drawers: 1,
+    furnishings.printer: 1,
+}
 OTHERS: Mix = {
     toys.scan: 13,
     toys.cloth: 2,
