@@ -123,7 +123,7 @@ class SegmentationSettings:
     """From here on, a patch proposes a mask."""
     min_score: Share = 0.45
     """Objectness times expected IoU: from here on, a proposal can start an object."""
-    same_mask: Share = 0.5
+    same_mask: Share = 0.45
     """The IoU from which two proposals are of one object."""
     max_taken: Share = 0.6
     """Of a proposal, the most that surer objects may cover."""
@@ -137,6 +137,8 @@ class SegmentationSettings:
     min_won: Share = 0.5
     """Of its mask, the least that an object must keep against the others."""
     min_cells: Count = 12
+    max_gap: Count = 6
+    """Cells of background that may lie between two pieces of one object."""
     min_piece: Share = 0.08
     """Of a mask's largest piece, the least that another must have."""
     body_bias: Logits = 0.0
@@ -147,6 +149,13 @@ class SegmentationSettings:
     """Cells."""
     body_window: Count = 41
     """Cells along the side of the window that votes between robot and person."""
+    second_look_from: Logits = -2.0
+    """From here on in the classifier's lead of a body over an object, the head sees the crop."""
+    second_look_patches: Count = 256
+    min_share: Share = 0.01
+    """Added to each kind's share of that crop, whose logarithm joins the classifier's logits."""
+    body_from: Logits = 1.5
+    """From here on in the joint lead, the crop is a robot or a person."""
     max_ignored: Share = 0.6
     """A region with more of its pixels in the ignore mask is dropped."""
 

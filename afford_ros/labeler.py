@@ -147,10 +147,13 @@ class Labeler:
     def describe(
         self, crops: Sequence[Pixels], reused: Mapping[int, Description]
     ) -> list[Description]:
-        """Embed each crop whose place is not in `reused`."""
+        """Embed each crop whose place is not in `reused`, and check its kind."""
         places = range(len(crops))
         fresh = [crops[n] for n in places if n not in reused]
-        new = iter(self.finder.identify(fresh, describe(self.backbone, fresh)))
+        new = (
+            replace(description, kind=self.finder.kind_of(crop, description.features))
+            for crop, description in zip(fresh, describe(self.backbone, fresh), strict=True)
+        )
         return [reused[n] if n in reused else next(new) for n in places]
 
     def decide(
@@ -191,8 +194,10 @@ class Labeler:
         """Record what worked and failed on the one object in `rgb`. Returns the example's id."""
         path = self._required_explored()
         with one_blas_thread():
-            new = edit.make_registration(self.backbone, check_rgb(rgb), labels, refuted, source)
-            self.finder.require_object(rgb)
+            new = edit.make_registration(
+                self.backbone, rgb := check_rgb(rgb), labels, refuted, source
+            )
+            self.finder.require_object(rgb, new.registration.features)
             (number,) = edit.register(path, self.backbone.identity, [new])
             self._bank.refresh_explored()
         return number

@@ -36,7 +36,10 @@ def main(data: Path) -> None:
         decide = fit(bank, profile_for(int8).space, "mcm")
         scores = np.array(
             [
-                [[row.get(label, 0) for label in PAPER_LABELS] for row in scores_of(decide, test)]
+                [
+                    [row.get(label, 0) for label in PAPER_LABELS]
+                    for row in scores_of(decide, test.descriptions())
+                ]
                 for test in tests
             ]
         )

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from finding import find_objects
 
+from afford_ros import samples
 from afford_ros.io.images import load_depth, load_rgb
 from afford_ros.pixels import resize
 from afford_ros.scene.boxes import iou, match
 from afford_ros.scene.camera import Camera
+from afford_ros.scene.region import Region
 
 CAMERA = Camera(640, 480, 600, 600, 319.5, 239.5)
 BALLS = (
@@ -18,6 +20,7 @@ BALLS = (
     (440, 130, 55, (30, 60, 190)),
     (250, 350, 50, (40, 160, 60)),
 )
+BALL, BOWL = samples.OBJECTS["ball"], samples.OBJECTS["bowl"]
 BOXES = [(x - radius, y - radius, 2 * radius, 2 * radius) for x, y, radius, _ in BALLS]
 
 
@@ -135,10 +138,34 @@ def test_the_empty_table_is_empty(data, auto):
 
 
 @pytest.mark.parametrize("folder", ["office/camera", "office/catalogue"])
-def test_a_close_up_is_one_large_region(data, auto, folder):
+def test_the_subject_of_a_close_up_is_one_large_region(data, auto, folder):
+    """Smaller regions may be the things beside it."""
     whole = []
     for category in sorted((data / folder).iterdir()):
         rgb = load_rgb(min(category.iterdir()))
-        regions = find_objects(auto, rgb)
-        whole.append(len(regions) == 1 and max(regions[0].box[2:]) > 0.45 * min(rgb.shape[:2]))
+        regions = sorted(find_objects(auto, rgb), key=lambda region: -region.mask.sum())
+        subject, *others = regions or [Region((0, 0, 0, 0))]
+        parts = [one for one in others if iou([one.box], [subject.box])[0, 0] > 0.15]
+        whole.append(max(subject.box[2:]) > 0.45 * min(rgb.shape[:2]) and not parts)
     assert np.mean(whole) >= 0.9
+
+
+def test_print_on_a_lid_is_no_object(auto, scene):
+    frame, lid = scene[0], np.s_[20:140, 60:330]
+    rgb, depth = frame.rgb.copy(), frame.depth.copy()
+    ball = min(find_objects(auto, rgb), key=lambda one: iou([one.box], [BALL])[0, 0] < 0.5)
+    rgb[lid], depth[lid] = (200, 30, 30), np.median(depth[lid], axis=1, keepdims=True) - 0.05
+    for x in 90, 160, 230:
+        rgb[50:, x:][: ball.box[3], : ball.box[2]][ball.mask] = frame.rgb[ball.window][ball.mask]
+    there = [one for one in find_objects(auto, rgb, depth, frame.camera) if one.box[1] < 100]
+    assert len(there) == len(pairs(there, [(60, 20, 270, 120)], 0.8)) == 1
+
+
+def test_a_large_object_hides_nothing_beside_it(auto, scene):
+    rgb = scene[0].rgb.copy()
+    bowl = min(find_objects(auto, rgb), key=lambda one: iou([one.box], [BOWL])[0, 0] < 0.5)
+    size = 2 * bowl.box[2], 2 * bowl.box[3]
+    inside = resize(bowl.mask * np.uint8(255), *size) > 127
+    rgb[120:, 90:][: size[1], : size[0]][inside] = resize(rgb[bowl.window], *size)[inside]
+    beside = [samples.OBJECTS[name] for name in ("bottle", "sponge", "ball")]
+    assert len(pairs(find_objects(auto, rgb), [(90, 120, *size), *beside])) == 4

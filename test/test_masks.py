@@ -52,6 +52,19 @@ def test_touching_objects_stay_apart():
     assert found(outputs(proposals)) == [("object", (8, 8, 16, 16)), ("object", (24, 8, 16, 16))]
 
 
+def test_one_proposal_for_two_things_that_lie_apart_gives_two_objects():
+    both = np.maximum(block(8, 4, 24, 20), block(8, 40, 24, 56))
+    assert found(outputs([(both, 2)])) == [("object", (4, 8, 16, 16)), ("object", (40, 8, 16, 16))]
+
+
+def test_an_object_that_another_cuts_in_two_stays_one():
+    both, front = np.maximum(block(8, 4, 24, 20), block(8, 40, 24, 56)), block(4, 20, 30, 40)
+    assert [box for _, box in found(outputs([(both, 2), (front, 1)]))] == [
+        (4, 8, 52, 16),
+        (20, 4, 20, 26),
+    ]
+
+
 def test_a_doubtful_part_of_a_sure_object_is_no_second_object():
     proposals = [(block(8, 8, 40, 40), 3), (block(12, 12, 20, 20), 0)]
     assert found(outputs(proposals)) == [("object", (8, 8, 32, 32))]

@@ -43,14 +43,18 @@ def test_people_get_no_label_whole_or_in_parts(data, auto, whole):
             assert not found.affordances and not found.candidates, sample.path
 
 
-def test_the_hands_that_hold_starter_objects_get_no_label(data, whole):
+def test_no_hand_at_all_gets_a_label(data, auto, whole):
     """Each whole photo is a labelled example, and its bottom quarter is hand and background.
 
-    Two of the 14 strips do get labels: one shows the bulb, and one mostly the bank's own carpet.
+    In the eleventh, that quarter shows the bulb too, so only the fingers below it are taken.
     """
     held = [load_rgb(path) for path in sorted(data.glob("starter/photos/light_bulb/core50*"))]
     assert np.mean([whole.label(rgb)[0].known for rgb in held]) == 1
-    assert sum(not whole.label(rgb[-len(rgb) // 4 :])[0].affordances for rgb in held) >= 12
+    hands = [rgb[-len(rgb) // 4 :] for rgb in held]
+    hands[10] = hands[10][len(hands[10]) * 2 // 3 :]
+    for number, rgb in enumerate(hands):
+        for found in whole.label(rgb) + auto.label(rgb):
+            assert not found.affordances and not found.candidates, number
 
 
 @pytest.mark.parametrize("with_depth", [True, False])

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 from fixtures import moving_camera, noisy
@@ -24,8 +25,11 @@ def painted(frame, name, picture=None, share=1.0):
     """The frame with the top of an object's box replaced, by default with bare table."""
     x, y, width, height = samples.OBJECTS[name]
     rgb, rows = frame.rgb.copy(), int(height * share)
-    patch = frame.rgb[400:480, 260:460] if picture is None else picture
-    rgb[y : y + rows, x : x + width] = resize(patch, width, height)[:rows]
+    if picture is None:  # a pasted piece of table would be a card that lies on it
+        hole = np.zeros(rgb.shape[:2], np.uint8)
+        hole[y : y + rows, x - 20 : x + width] = 1
+        return cv2.inpaint(rgb, hole, 3, cv2.INPAINT_NS)
+    rgb[y : y + rows, x : x + width] = resize(picture, width, height)[:rows]
     return rgb
 
 
@@ -120,6 +124,13 @@ def test_the_one_object_in_view_is_not_guessed_among_several(auto, scene):
     stream = Stream(auto)
     stream.step(scene[0].rgb, stamp=1)
     with pytest.raises(AffordError, match="6 objects are in view"):
+        stream.only_object()
+
+
+def test_an_empty_table_is_not_the_one_object_in_view(auto, scene):
+    stream = Stream(auto)
+    stream.step(scene[0].rgb[380:, 200:], stamp=1)
+    with pytest.raises(AffordError, match="0 objects are in view"):
         stream.only_object()
 
 

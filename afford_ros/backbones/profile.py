@@ -17,7 +17,6 @@ from afford_ros.backbones.base import Backbone, Identity
 from afford_ros.config import DEFAULTS, ProfileSettings
 from afford_ros.errors import AffordError
 from afford_ros.io.files import cache_folder, replacing
-from afford_ros.kinds import KINDS
 from afford_ros.methods.space import FeatureSpace, Thresholds
 
 FORMAT = 1
@@ -32,9 +31,9 @@ class FinderWeights:
     kinds: Floats
     """(3, d + 1): a linear classifier of a crop's features into `KINDS`, bias last."""
 
-    def kind_of(self, features: Floats) -> str:
-        """Say whether a crop with these features, (d,), shows an object, a robot or a person."""
-        return KINDS[np.argmax(self.kinds[:, :-1] @ unit(features) + self.kinds[:, -1])]
+    def kind_logits(self, features: Floats) -> Floats:
+        """Say how much a crop with these features, (d,), looks like each of `KINDS`, (3,)."""
+        return self.kinds[:, :-1] @ unit(features) + self.kinds[:, -1]
 
 
 @dataclass(frozen=True, eq=False)

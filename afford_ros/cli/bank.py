@@ -85,8 +85,9 @@ def add(
     network = edit.backbone_to_add_with(bank, backbone, device)
     finder, registrations = Finder(network), []
     for image in images:
-        finder.require_object(rgb := load_rgb(image), str(image))
-        registrations.append(edit.make_registration(network, rgb, worked, failed, str(image)))
+        new = edit.make_registration(network, rgb := load_rgb(image), worked, failed, str(image))
+        finder.require_object(rgb, new.registration.features, str(image))
+        registrations.append(new)
     ids = edit.register(bank, network.identity, registrations)
     if json:
         common.say_json({"example_ids": ids})

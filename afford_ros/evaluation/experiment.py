@@ -18,7 +18,7 @@ from afford_ros.config import DEFAULTS, METHODS, Settings
 from afford_ros.descriptions import Description
 from afford_ros.errors import AffordError
 from afford_ros.evaluation.baselines import BASELINES
-from afford_ros.evaluation.features import Embedded, Progress, embed_samples
+from afford_ros.evaluation.features import Progress, embed_samples
 from afford_ros.evaluation.metrics import summarise
 from afford_ros.evaluation.splits import split
 from afford_ros.io.datasets import Sample
@@ -26,6 +26,7 @@ from afford_ros.labeler import Labeler
 from afford_ros.methods.decision import Decider, Decision
 from afford_ros.methods.fitting import fit_method
 from afford_ros.methods.space import FeatureSpace
+from afford_ros.scene.finder import Finder
 from afford_ros.threads import one_blas_thread
 
 _CHUNK = 64
@@ -77,6 +78,7 @@ class Plan:
         for name in self.backbones:
             require_fit(backbone.identity, self._load(name).identity, labeler.bank)
         test, results = embed_samples(samples, backbone, self.progress), []
+        descriptions = test.descriptions(labeler.finder)
         for method in self.methods:
             decide: Decide = labeler.decide
             if method in BASELINES:
@@ -84,7 +86,7 @@ class Plan:
                     decide = fit(file.bank(), labeler.profile.space, method)
             else:
                 labeler.configure(method=method)
-            results.append(_result(backbone, method, test.samples, scores_of(decide, test)))
+            results.append(_result(backbone, method, test.samples, scores_of(decide, descriptions)))
         return results
 
     def over_splits(self, samples: Sequence[Sample], kind: str, seed: int = 0) -> list[Result]:
@@ -93,6 +95,7 @@ class Plan:
         for name in self.backbones or [DEFAULT]:
             backbone = self._load(name)
             data = embed_samples(samples, backbone, self.progress)
+            descriptions = data.descriptions(Finder(backbone, self.settings))
             space = profile_for(backbone, self.settings.profile).space
             folds = split([sample.annotation for sample in data.samples], kind, seed)
             tested = [data.samples[row] for _, test in folds for row in test]
@@ -100,7 +103,7 @@ class Plan:
                 scores = []
                 for bank, test in folds:
                     decide = fit(data[bank].as_bank(backbone), space, method, self.settings)
-                    scores += scores_of(decide, data[test])
+                    scores += scores_of(decide, [descriptions[row] for row in test])
                 results.append(_result(backbone, method, tested, scores))
         return results
 
@@ -120,9 +123,9 @@ def fit(bank: Bank, space: FeatureSpace, method: str, settings: Settings = DEFAU
     return Snapshot(0, examples.labels, decider).decide
 
 
-def scores_of(decide: Decide, test: Embedded) -> list[dict[str, float]]:
+def scores_of(decide: Decide, descriptions: Sequence[Description]) -> list[dict[str, float]]:
     """Every label's score for each picture."""
-    descriptions, decisions = test.descriptions(), []
+    decisions = []
     with one_blas_thread():
         for start in range(0, len(descriptions), _CHUNK):
             decisions += decide(descriptions[start : start + _CHUNK])

@@ -14,7 +14,6 @@ import numpy as np
 
 from afford_ros.arrays import Floats, Ints
 from afford_ros.backbones import Backbone
-from afford_ros.backbones.profile import FinderWeights, profile_for
 from afford_ros.backbones.weights import file_sha256
 from afford_ros.bank.contents import Bank
 from afford_ros.descriptions import Description, describe
@@ -23,6 +22,7 @@ from afford_ros.io.datasets import Sample
 from afford_ros.io.files import cache_folder
 from afford_ros.io.images import load_rgb
 from afford_ros.kinds import OBJECT
+from afford_ros.scene.finder import Finder
 from afford_ros.threads import one_blas_thread
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
@@ -36,25 +36,35 @@ class Embedded:
     samples: Sequence[Sample]
     features: Floats
     colours: Floats
-    finder: FinderWeights | None = None
-    """Where the backbone has one, it tells robots and people from the features."""
 
     def __getitem__(self, rows: Ints) -> "Embedded":
-        samples = [self.samples[row] for row in rows]
-        return Embedded(samples, self.features[rows], self.colours[rows], self.finder)
+        return Embedded(
+            [self.samples[row] for row in rows], self.features[rows], self.colours[rows]
+        )
 
-    def descriptions(self) -> list[Description]:
+    def descriptions(self, finder: Finder | None = None) -> list[Description]:
+        """As the pipeline describes the pictures. Without a `finder`, all count as objects."""
+        kinds = self._kinds(finder) if finder else [OBJECT] * len(self.samples)
         return [
-            Description(
-                features, colours, kind=self.finder.kind_of(features) if self.finder else OBJECT
-            )
-            for features, colours in zip(self.features, self.colours, strict=True)
+            Description(features, colours, kind=kind)
+            for features, colours, kind in zip(self.features, self.colours, kinds, strict=True)
         ]
 
     def as_bank(self, backbone: Backbone) -> Bank:
         return Bank(
             backbone.identity, [sample.annotation for sample in self.samples], self.features
         )
+
+    def _kinds(self, finder: Finder) -> list[str]:
+        rows = []
+        with closing(_open_cache()) as cache, one_blas_thread():
+            for sample, features in zip(self.samples, self.features, strict=True):
+                key = f"{file_sha256(sample.path)} {finder.key}"
+                hit = cache.execute("SELECT key, kind FROM kinds WHERE key = ?", [key]).fetchone()
+                rows.append(hit or (key, finder.kind_of(load_rgb(sample.path), features)))
+            with cache:
+                cache.executemany("INSERT OR IGNORE INTO kinds VALUES (?, ?)", rows)
+        return [kind for _, kind in rows]
 
 
 def embed_samples(samples: Sequence[Sample], backbone: Backbone, progress: Progress) -> Embedded:
@@ -74,8 +84,7 @@ def embed_samples(samples: Sequence[Sample], backbone: Backbone, progress: Progr
     features, colours = np.split(
         np.array([vectors[row] for row in kept]), [backbone.identity.width], axis=1
     )
-    readable, finder = [samples[row] for row in kept], profile_for(backbone).finder
-    return Embedded(readable, np.ascontiguousarray(features), colours, finder)
+    return Embedded([samples[row] for row in kept], np.ascontiguousarray(features), colours)
 
 
 def _embed_batch(batch: Sequence[Sample], backbone: Backbone) -> list[Floats | None]:
@@ -110,6 +119,7 @@ def _open_cache() -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True)
         cache = sqlite3.connect(path, timeout=60)
         cache.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
+        cache.execute("CREATE TABLE IF NOT EXISTS kinds (key TEXT PRIMARY KEY, kind TEXT)")
     except sqlite3.Error as error:
         raise AffordError(
             f"cannot use the cache {path}, which is safe to delete: {error}"

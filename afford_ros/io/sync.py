@@ -94,15 +94,18 @@ class Synchroniser:
 
     def has_final_depth(self, bundle: Bundle) -> bool:
         """Whether no later depth can be nearer to the image than those that have arrived."""
-        return bool(self._depths) and stamp_ns(self._depths[-1][1]) >= stamp_ns(bundle.image)
+        return bool(self._depths) and _reaches(self._depths[-1][1], bundle.image)
 
     def has_ignore_mask(self, bundle: Bundle, now: Seconds) -> bool:
         """Whether an image has its own mask, or one that has not changed lately."""
         if bundle.ignore_mask is None:
             return False
         is_fixed = now - self._ignore_mask_changed > self.timeout
-        is_final = stamp_ns(self._ignore_masks[-1]) >= stamp_ns(bundle.image)
-        return is_fixed or is_final or self.is_pair(bundle.image, bundle.ignore_mask)
+        is_own = self.is_pair(bundle.image, bundle.ignore_mask)
+        return is_fixed or is_own or self.has_final_ignore_mask(bundle)
+
+    def has_final_ignore_mask(self, bundle: Bundle) -> bool:
+        return bool(self._ignore_masks) and _reaches(self._ignore_masks[-1], bundle.image)
 
     def is_overdue(self, bundle: Bundle, now: Seconds) -> bool:
         return now - bundle.arrived > self.timeout
@@ -124,6 +127,10 @@ def _nearest(image: Any, *messages: Any) -> Any:
     """In time, and the later of equals. None if there are only Nones."""
     given = [message for message in reversed(messages) if message is not None]
     return min(given, key=lambda message: _gap(image, message), default=None)
+
+
+def _reaches(message: Any, image: Any) -> bool:
+    return stamp_ns(message) >= stamp_ns(image)
 
 
 def _gap(a: Any, b: Any) -> int:

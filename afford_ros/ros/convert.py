@@ -19,7 +19,9 @@ _ENCODINGS = {("uint8", 3): "rgb8", ("uint16", 2): "mono16", ("float32", 2): "32
 
 
 def to_array(header: Header, revision: int, objects: Sequence[LabelledObject]) -> Any:
-    return encode_array(lambda kind, **fields: _class_of(kind)(**fields), header, revision, objects)
+    return encode_array(
+        lambda name, /, **fields: _class_of(name)(**fields), header, revision, objects
+    )
 
 
 @cache

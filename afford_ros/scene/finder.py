@@ -1,10 +1,10 @@
 """Finding objects, robots and people without knowing their classes."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import hashlib
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import onnxruntime as ort
 
 from afford_ros.arrays import Floats, Pixels
@@ -13,9 +13,8 @@ from afford_ros.backbones.dinov2 import IDENTITY, Dinov2
 from afford_ros.backbones.profile import SHIPPED, Profile
 from afford_ros.backbones.runtime import open_session
 from afford_ros.config import DEFAULTS, Settings
-from afford_ros.descriptions import Description
 from afford_ros.errors import AffordError
-from afford_ros.kinds import OBJECT
+from afford_ros.kinds import KINDS, OBJECT
 from afford_ros.scene.frame import Frame
 from afford_ros.scene.head_inputs import on_patch_grid, pixel_planes
 from afford_ros.scene.masks import regions_of
@@ -47,26 +46,52 @@ class Finder:
         """Outline the objects, and then the robots and the people. No two masks overlap."""
         if min(frame.rgb.shape[:2]) < self._settings.min_side:
             return []
-        planes = pixel_planes(frame.rgb, frame.depth, *tokens.shape[1:3])
-        outputs = HeadOutputs(*self._head.run(None, {"tokens": tokens, "planes": planes}))
+        outputs = self._run_head(tokens, frame.rgb, frame.depth)
         return regions_of(outputs, frame.rgb.shape, self._settings)
 
-    def identify(
-        self, crops: Sequence[Pixels], descriptions: Sequence[Description]
-    ) -> list[Description]:
-        """Set the `kind` of each crop's description, whoever has outlined the crop."""
-        shared = [one.features for one in descriptions]
-        features = shared if self._is_shared else self._backbone.embed(crops)
-        return [
-            replace(description, kind=self.weights.kind_of(own))
-            for description, own in zip(descriptions, features, strict=True)
-        ]
+    def kind_of(self, crop: Pixels, features: Floats | None = None) -> str:
+        """Say whether a crop shows an object, a robot or a person, whoever has outlined it.
 
-    def require_object(self, crop: Pixels, name: str = "the picture") -> None:
+        `features`, (d,), are the crop's from the bank's backbone, if they are at hand.
+        """
+        settings = self._settings
+        if features is None or not self._is_shared:
+            features = self._backbone.embed([crop])[0]
+        logits = self.weights.kind_logits(features)
+        if logits[1:].max() - logits[0] < settings.second_look_from:
+            return OBJECT
+        # The classifier alone takes clamps and drills for grippers, so the head has a say too.
+        tokens = self._backbone.frame_tokens(on_patch_grid(crop, settings.second_look_patches))
+        shares = _central_shares(self._run_head(tokens, crop, None).kinds)
+        logits = logits + np.log(shares[1:] + settings.min_share)
+        is_body = logits[1:].max() - logits[0] > settings.body_from
+        return KINDS[1 + logits[1:].argmax()] if is_body else OBJECT
+
+    def require_object(self, crop: Pixels, features: Floats, name: str = "the picture") -> None:
         """Raise for a picture that must not be registered."""
-        if (kind := self.weights.kind_of(self._backbone.embed([crop])[0])) != OBJECT:
+        if (kind := self.kind_of(crop, features)) != OBJECT:
             raise AffordError(f"{name} shows a {kind}, and only objects can be registered")
+
+    @cached_property
+    def key(self) -> str:
+        """The same for finders that give the same answers."""
+        weights = self.weights.head + self.weights.kinds.tobytes()
+        return hashlib.sha256(
+            weights + f"{self._settings} {self._backbone.precision}".encode()
+        ).hexdigest()
+
+    def _run_head(self, tokens: Floats, rgb: Pixels, depth: Floats | None) -> HeadOutputs:
+        planes = pixel_planes(rgb, depth, *tokens.shape[1:3])
+        return HeadOutputs(*self._head.run(None, {"tokens": tokens, "planes": planes}))
 
     @cached_property
     def _head(self) -> ort.InferenceSession:
         return open_session(lambda device: self.weights.head, self._backbone.device)[0]
+
+
+def _central_shares(logits: Floats) -> Floats:
+    """Each class's share of a picture, in which the middle counts most: (n, y, x) to (n,)."""
+    chances = np.exp(logits - logits.max(axis=0))
+    rows, columns = (np.hanning(side) / np.hanning(side).sum() for side in logits.shape[1:])
+    shares: Floats = (chances / chances.sum(axis=0)) @ columns @ rows
+    return shares

@@ -25,10 +25,10 @@ _RELIEFS = ((9, 100), (41, 30))
 """A window's side, and the gain on the height over that window's mean."""
 
 
-def on_patch_grid(rgb: Pixels) -> Pixels:
-    """Resize a frame to about `PATCHES` whole patches."""
+def on_patch_grid(rgb: Pixels, patches: int = PATCHES) -> Pixels:
+    """Resize a frame to about so many whole patches."""
     aspect = min(max(rgb.shape[1] / len(rgb), 1 / _MAX_ASPECT), _MAX_ASPECT)
-    rows, columns = round(math.sqrt(PATCHES / aspect)), round(math.sqrt(PATCHES * aspect))
+    rows, columns = round(math.sqrt(patches / aspect)), round(math.sqrt(patches * aspect))
     return resize(rgb, columns * PATCH, rows * PATCH)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from afford_ros.arrays import Bools, Floats, sigmoid
+from afford_ros.arrays import Bools, Floats, Ints, sigmoid
 from afford_ros.config import SegmentationSettings
 from afford_ros.kinds import OBJECT, PERSON, ROBOT
 from afford_ros.scene.proposals import HeadOutputs, vote
@@ -55,11 +55,24 @@ def _objects(
     for window, logits in claims:
         second[window] = np.maximum(second[window], np.minimum(best[window], logits))
         best[window] = np.maximum(best[window], logits)
+    islands = _islands(outputs, best > 0, settings)
     for window, logits in claims:
         margins = logits - np.maximum(second[window], best[window] * (logits < best[window]))
         won = _without_specks(margins > 0, settings.min_piece)
-        if won.sum() >= max(settings.min_cells, settings.min_won * np.count_nonzero(logits > 0)):
-            yield _Margins(OBJECT, window, np.where(won | (margins <= 0), margins, _OUTSIDE))
+        if won.sum() < settings.min_won * np.count_nonzero(logits > 0):
+            continue
+        # Only something in front can cut an object in two. Like things that lie apart are two.
+        areas = np.bincount(islands[window][won])
+        for island in np.flatnonzero(areas >= settings.min_cells):
+            own = won & (islands[window] == island)
+            yield _Margins(OBJECT, window, np.where(own | (margins <= 0), margins, _OUTSIDE))
+
+
+def _islands(outputs: HeadOutputs, claimed: Bools, settings: SegmentationSettings) -> Ints:
+    """Number the groups of objects and bodies that background parts from each other."""
+    filled = claimed | (outputs.kinds[1:].max(axis=0) > outputs.kinds[0])
+    joined = cv2.dilate(filled.view(np.uint8), np.ones((settings.max_gap + 1,) * 2, np.uint8))
+    return np.asarray(cv2.connectedComponents(joined)[1])
 
 
 def _mask_logits(

@@ -128,13 +128,14 @@ class Stream:
             self.views.add(found.id, found.kind, crop, quality=1)
         return objects
 
-    def only_object(self) -> int | None:
-        """The id of the one object in view, or None if there is none."""
-        tracks = keyframe.tracks if (keyframe := self._keyframe) else ()
-        tracks = [track for track in tracks if track.description.kind == OBJECT]
-        if len(tracks) > 1:
-            raise AffordError(f"{len(tracks)} objects are in view; name one by object_id or roi")
-        return tracks[0].id if tracks else None
+    def only_object(self) -> int:
+        """The id of the one object in view."""
+        if (keyframe := self._keyframe) is None:
+            raise AffordError("no frame has arrived yet")
+        ids = [track.id for track in keyframe.tracks if track.description.kind == OBJECT]
+        if len(ids) != 1:
+            raise AffordError(f"{len(ids)} objects are in view; name one by object_id or roi")
+        return ids[0]
 
     def _advance_time(self, frame: Frame) -> None:
         elapsed = 0.0 if self._stamp is None else frame.stamp - self._stamp

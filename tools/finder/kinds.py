@@ -19,9 +19,7 @@ from afford_ros.scene.region import Region, tight_region
 OBJECTS, PARTS = 3, 2
 """Crops of each scene: of its objects, and of each of its bodies beside the whole."""
 MIN_SIDE = 20
-REGULARISATION = 30.0
-OBJECT_BIAS = 0.0
-"""Logits in favour of objects, as the head has had its say on most crops before."""
+INVERSE_PENALTY = 3.0
 
 
 def embedded_crops(example: Example, backbone: Dinov2) -> tuple[Floats, Ints]:
@@ -39,9 +37,8 @@ def embedded_crops(example: Example, backbone: Dinov2) -> tuple[Floats, Ints]:
 def fit_kinds(embedded: Sequence[tuple[Floats, Ints]]) -> Floats:
     """Returns the weights of `FinderWeights.kinds`."""
     features, places = map(np.concatenate, zip(*embedded, strict=True))
-    model = LogisticRegression(C=REGULARISATION, max_iter=2000).fit(unit(features), places)
-    biases = model.intercept_ + np.array([OBJECT_BIAS, 0, 0])
-    return np.column_stack([model.coef_, biases]).astype(np.float32)
+    model = LogisticRegression(C=INVERSE_PENALTY, max_iter=2000).fit(unit(features), places)
+    return np.column_stack([model.coef_, model.intercept_]).astype(np.float32)
 
 
 def _crops(scene: Scene, random: np.random.Generator) -> Iterator[tuple[Pixels, str]]:

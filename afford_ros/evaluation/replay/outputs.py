@@ -45,8 +45,8 @@ def to_bag(path: Path) -> Iterator[Sink]:
         raise AffordError(f"{path} exists already, and a bag is never overwritten")
     store = typestore()
 
-    def make(kind: str, **fields: Any) -> Any:
-        return store.types[kind](**fields)
+    def make(name: str, /, **fields: Any) -> Any:
+        return store.types[name](**fields)
 
     def write(answer: Answer) -> None:
         if answer.objects is not None:

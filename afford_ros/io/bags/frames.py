@@ -45,7 +45,7 @@ def recorded_frames(
 
     def is_ready(bundle: Bundle, now: float) -> bool:
         has_depth = not topics.depth or (bundle.camera_info and sync.has_final_depth(bundle))
-        has_mask = not topics.ignore_mask or sync.has_ignore_mask(bundle, now)
+        has_mask = not topics.ignore_mask or sync.has_final_ignore_mask(bundle)
         complete = has_depth and has_mask and sync.has_stamped(bundle)
         return bool(complete or sync.is_overdue(bundle, now) or len(frames) > MAX_WAITING)
 

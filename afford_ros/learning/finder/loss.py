@@ -20,7 +20,14 @@ from afford_ros.learning.finder.scenes import (
 POINTS, SEEDS = 4096, 64
 BACKGROUND_CLAIM = 0.2
 """How much the background counts, beside anything else, towards owning a patch."""
-WEIGHTS = {"kinds": 2.0, "objectness": 2.0, "dice": 3.0, "pixels": 6.0, "quality": 1.0}
+WEIGHTS = {
+    "kinds": 2.0,
+    "objectness": 2.0,
+    "dice": 3.0,
+    "pixels": 6.0,
+    "quality": 1.0,
+    "rivals": 4.0,
+}
 
 _IS_OBJECT = (np.arange(256) > BACKGROUND) & (np.arange(256) <= LAST_OBJECT)
 _POSSIBLE_KINDS = np.zeros((256, 4), bool)
@@ -67,6 +74,9 @@ def losses(outputs: Outputs, ids: Ints, random: np.random.Generator) -> dict[str
     overlap, true_area = (said * true) @ area, true @ area
     terms["dice"] = (1 - (2 * overlap + 1) / (said.square() @ area + true_area + 1)).mean()
     terms["pixels"] = functional.binary_cross_entropy_with_logits(logits, true, known)
+    terms["rivals"] = _rivalry(
+        logits, tensor(np.unique(owners[seeds])[:, None] == owners[seeds]), true
+    )
     with torch.no_grad():
         hard = (logits > 0).float()
         both = (hard * true) @ area
@@ -75,6 +85,15 @@ def losses(outputs: Outputs, ids: Ints, random: np.random.Generator) -> dict[str
         outputs.quality[torch.as_tensor(seeds)], iou
     )
     return terms
+
+
+def _rivalry(logits: Tensor, members: Tensor, true: Tensor) -> Tensor:
+    """The cross-entropy among the objects' mean masks, which compete so in use.
+
+    `logits` and `true` are (seeds, points), and `members` is (objects, seeds).
+    """
+    mean = members / members.sum(dim=1, keepdim=True)
+    return -((mean @ true) * (mean @ logits).log_softmax(dim=0)).sum(dim=0).mean()
 
 
 def _sample_points(ids: Ints, random: np.random.Generator) -> tuple[Floats, Floats, Ints]:

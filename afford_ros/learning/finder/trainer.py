@@ -3,9 +3,9 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -30,6 +30,12 @@ class Schedule:
     batch: int = 8
     weight_decay: float = 0.05
     token_dropout: float = 0.1
+    token_mixing: float = 0.45
+    """The most of other patches' tokens that is mixed in where there is depth.
+
+    On renders the tokens alone are so good that the head would not learn to read depth.
+    """
+    weights: Mapping[str, float] = field(default_factory=WEIGHTS.copy)
     seed: int = 0
 
     def rate_at(self, step: int) -> float:
@@ -70,8 +76,8 @@ def fit(
 
     def gradients(showing: int) -> tuple[Sequence[Tensor], dict[str, Tensor]]:
         own_random = np.random.default_rng([schedule.seed, showing])
-        terms = _show(head, examples[order[showing]], schedule.token_dropout, own_random)
-        total = sum(WEIGHTS[name] * term for name, term in terms.items())
+        terms = _show(head, examples[order[showing]], schedule, own_random)
+        total = sum(schedule.weights[name] * term for name, term in terms.items())
         return torch.autograd.grad(total, weights, materialize_grads=True), terms
 
     with ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
@@ -90,12 +96,15 @@ def fit(
 
 
 def _show(
-    head: Head, example: Example, dropout: float, random: np.random.Generator
+    head: Head, example: Example, schedule: Schedule, random: np.random.Generator
 ) -> dict[str, Tensor]:
     scene, tokens, device = example.scene(), example.tokens(), head.token_mean.device
-    dropped = random.random(tokens.shape[-1]) < dropout
-    tokens[..., dropped] = head.token_mean.flatten().cpu().numpy()[dropped]
     planes, ids = augmented(scene, len(tokens), tokens.shape[1], random)
+    mean = head.token_mean.flatten().cpu().numpy()
+    if planes[..., 3].any() and (share := schedule.token_mixing * random.uniform(-0.5, 1)) > 0:
+        tokens += share * (tokens[::-1, ::-1] - tokens)
+    dropped = random.random(tokens.shape[-1]) < schedule.token_dropout
+    tokens[..., dropped] = mean[dropped]
     inputs = (
         torch.from_numpy(one)[None].permute(0, 3, 1, 2).to(device) for one in (tokens, planes)
     )

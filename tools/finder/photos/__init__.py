@@ -18,13 +18,14 @@ import numpy as np
 from afford_ros.learning.finder.scenes import BACKGROUND, MAYBE_OBJECT, UNKNOWN, Scene
 from finder.photos.backdrops import Backdrops, blank
 from finder.photos.collages import Collages
+from finder.photos.flats import flat_scene
 from finder.photos.outlines import draw_outlines
 from finder.photos.pictures import Row, fitted, name_of, read
 from finder.photos.prompts import draw_prompts
 from finder.sources import gather
 
 GROUPS = ("robots", "people", "clutter", "close-ups")
-EMPTY_SCENES, BLANK_SCENES, COLLAGES = 160, 60, 1200
+EMPTY_SCENES, BLANK_SCENES, COLLAGES, FLATS = 160, 60, 1200, 600
 REST = {"background": BACKGROUND, "maybe": MAYBE_OBJECT, "unknown": UNKNOWN}
 
 
@@ -49,6 +50,9 @@ def photo_scenes(sources: Path, out: Path) -> None:
     for seed in range(COLLAGES):
         if _missing(stem := out / "collages" / f"{seed:04}"):
             collages.make(np.random.default_rng([1, seed])).save(stem)
+    for seed in range(FLATS):
+        if _missing(stem := out / "flats" / f"{seed:04}"):
+            flat_scene(collages, backdrops, np.random.default_rng([3, seed])).save(stem)
 
 
 def labelled(row: Row, sources: Path) -> Scene:

@@ -33,11 +33,11 @@ class Collages:
         scene = self._backdrops.table(rng, size)
         if rng.random() < 0.35:
             scene.rgb[:], scene.ids[:] = 255, BACKGROUND
-        thing = _any(self._cut_outs["close-ups"], rng)[0]
+        thing = any_of(self.cut_outs["close-ups"], rng)[0]
         scale = min(np.divide(size, thing.ids.shape[::-1])) * rng.uniform(0.6, 1)
-        thing = _varied(thing, scale, rng.normal(0, 4), rng)
+        thing = varied(thing, scale, rng.normal(0, 4), rng)
         centre = np.multiply(size, rng.normal(0.5, 0.03, 2))
-        _paste(scene, thing, centre - np.divide(thing.ids.shape[::-1], 2), 1, rng)
+        paste(scene, thing, centre - np.divide(thing.ids.shape[::-1], 2), 1, rng)
         return scene
 
     def _clutter(self, rng: Generator) -> Scene:
@@ -51,17 +51,17 @@ class Collages:
             places[index] = places[index - 1] + rng.normal(0, typical / 2, 2)
         first = int(scene.ids[scene.ids <= LAST_OBJECT].max(initial=0)) + 1
         for number, place in enumerate(places[np.argsort(places[:, 1])], first):
-            thing = _any(self._cut_outs["close-ups" if rng.random() < 0.8 else "others"], rng)[0]
+            thing = any_of(self.cut_outs["close-ups" if rng.random() < 0.8 else "others"], rng)[0]
             length = max(thing.ids.shape)
             slender = (length**2 / np.count_nonzero(thing.ids)) ** 0.25
             scale = min(typical * slender * rng.lognormal(-0.15, 0.3) / length, 1.3)
             angle = rng.uniform(0, 360) if slender > 1.4 else rng.normal(0, 12)
-            thing = _varied(thing, scale, angle, rng)
-            _paste(scene, thing, place - np.divide(thing.ids.shape[::-1], 2), number, rng)
+            thing = varied(thing, scale, angle, rng)
+            paste(scene, thing, place - np.divide(thing.ids.shape[::-1], 2), number, rng)
         for group, value, share in (("robots", ROBOT, 0.45), ("people", PERSON, 0.3)):
             if rng.random() < share and not (scene.ids == value).any():
-                _paste(
-                    scene, *_reaching_in(_any(self._cut_outs[group], rng), size, rng), value, rng
+                paste(
+                    scene, *_reaching_in(any_of(self.cut_outs[group], rng), size, rng), value, rng
                 )
         return Scene(lit(scene.rgb, rng), scene.ids)
 
@@ -69,7 +69,7 @@ class Collages:
         """A scene to paste into, and where objects may stand in it."""
         kind = rng.random()
         if kind < 0.3:
-            scene = Scene.load(_any([s for s in self._stems if s.parent.name == "robots"], rng))
+            scene = Scene.load(any_of([s for s in self._stems if s.parent.name == "robots"], rng))
         else:
             make = self._backdrops.table if kind < 0.75 else self._backdrops.surface
             scene = make(rng, any_size(rng))
@@ -78,7 +78,7 @@ class Collages:
         return (scene, free) if free.mean() > 0.2 else self._stage(rng)
 
     @cached_property
-    def _cut_outs(self) -> dict[str, list[CutOut]]:
+    def cut_outs(self) -> dict[str, list[CutOut]]:
         """Whole objects from close-ups and from other scenes; robots; people."""
         found: dict[str, list[CutOut]] = {"close-ups": [], "others": [], "robots": [], "people": []}
         for stem in self._stems:
@@ -101,7 +101,7 @@ class Collages:
         return found
 
 
-def _any(items: list[Item], rng: Generator) -> Item:
+def any_of(items: list[Item], rng: Generator) -> Item:
     return items[rng.integers(len(items))]
 
 
@@ -114,7 +114,7 @@ def _scaled(thing: Scene, scale: float) -> Scene:
     return resized(thing, (max(2, round(width * scale)), max(2, round(height * scale))))
 
 
-def _varied(thing: Scene, scale: float, angle: float, rng: Generator) -> Scene:
+def varied(thing: Scene, scale: float, angle: float, rng: Generator) -> Scene:
     """The cut-out, scaled, turned by `angle` degrees, and at times mirrored or in other colours."""
     thing = _scaled(thing, scale)
     rgb = thing.rgb[..., rng.permutation(3)] if rng.random() < 0.3 else thing.rgb
@@ -142,7 +142,9 @@ def _reaching_in(cut_out: CutOut, size: tuple[int, ...], rng: Generator) -> tupl
     return thing, corner
 
 
-def _paste(scene: Scene, thing: Scene, corner: Floats, value: int, rng: Generator) -> None:
+def paste(
+    scene: Scene, thing: Scene, corner: Floats, value: int, rng: Generator, shadows: bool = True
+) -> None:
     """Paste with a soft edge and a shadow, which falls down and to one side."""
     size = scene.ids.shape[::-1]
     move = np.array([[1, 0, round(corner[0])], [0, 1, round(corner[1])]], np.float32)
@@ -153,7 +155,7 @@ def _paste(scene: Scene, thing: Scene, corner: Floats, value: int, rng: Generato
     shadow = cv2.blur(cv2.warpAffine(mask, fall, size), (2 * int(reach) + 3,) * 2)
     # The edge fades inwards, which hides the fringe of the old background.
     alpha = (2 * cv2.blur(mask, (3, 3)) - 0.8).clip(0, 1) * mask
-    keep = (1 - alpha) * (1 - shadow * rng.uniform(0.1, 0.55))
+    keep = (1 - alpha) * (1 - shadows * shadow * rng.uniform(0.1, 0.55))
     weight = alpha * rng.uniform(0.75, 1)
     scene.rgb[:] = (scene.rgb * keep[..., None] + rgb * weight[..., None]).astype(np.uint8)
     scene.ids[mask > 0.5] = value

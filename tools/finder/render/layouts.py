@@ -19,12 +19,13 @@ from finder.render.geometry import (
 from finder.render.heap import Heap
 from finder.render.materials import Workshop
 from finder.render.shapes import cylinder, lathe, spline, tube
-from finder.render.things import Mix, blend, make
+from finder.render.things import Mix, blend, make, toys
 
 TWINS = 0.12
 """How often a thing is followed by a copy of itself."""
 SPREAD = blend((things.ANYTHING, 8), (things.THIN, 2))
 STACKABLE = blend((things.PACKAGES, 8), (things.ANYTHING, 2))
+CROSSING = blend((things.PACKAGES, 7), ({toys.scan: 1}, 2), (things.ANYTHING, 1))
 CONTENTS = blend((things.SMALL, 5), (things.THIN, 2.5), (things.OTHERS, 2.5))
 
 
@@ -120,6 +121,34 @@ def stacks(shop: Workshop, heap: Heap) -> Layout:
     return Layout(half + 0.1, (0.55, 1.1), (15, 55), robots=0.3)
 
 
+def crossed(shop: Workshop, heap: Heap) -> Layout:
+    """Groups in which one package lies across another, or stands before it, and cuts it in two."""
+    rng, groups = shop.rng, pick(shop.rng, [1, 2, 2, 3, 5])
+    half = np.full(2, 0.1 * np.sqrt(groups - 1))
+    for _ in range(groups):
+        spot, yaw = rng.uniform(-half, half), _yaw(shop)
+        members = [make(shop, CROSSING) for _ in range(pick(rng, [2, 2, 3]))]
+        base, *others = sorted(members, key=lambda thing: -size_of(thing).max())
+        heap.drop(_lying(base), spot, yaw)
+        for thing in others:
+            if shop.chance(0.55):
+                thing = _lying(thing) if shop.chance(0.55) else thing
+                turned = yaw + TURN / 4 + rng.normal(0, 0.5)
+                heap.drop(thing, spot + rng.normal(0, 0.012, 2), turned, shop.chance(0.3))
+            else:
+                way = heading(yaw + pick(rng, [1, -1]) * TURN / 4)[:2]
+                heap.put_beside(thing, spot + way * np.arange(0.02, 0.2, 0.01)[:, None], _yaw(shop))
+    return Layout(half + 0.17, (0.33 + half[0], 0.68 + half[0]), (25, 60), robots=0.05, people=0.03)
+
+
+def _lying(thing: Thing) -> Thing:
+    """With its longest side along x, and its shortest along z."""
+    axes = np.eye(4)
+    axes[:3, :3] = np.eye(3)[np.argsort(-size_of(thing))]
+    axes[2] *= np.linalg.det(axes)
+    return moved(thing, axes)
+
+
 def _basin(shop: Workshop, half: Floats) -> Thing:
     """A bin, or a sink with a tap."""
     depth, sink = shop.between(0.05, 0.14), shop.chance(0.45)
@@ -169,6 +198,11 @@ def furnished(shop: Workshop, heap: Heap) -> Layout:
 
 def empty(shop: Workshop, heap: Heap) -> Layout:
     return Layout(shop.rng.uniform(0.15, 0.4, 2), (0.5, 1.4), (15, 70))
+
+
+def bare(shop: Workshop, heap: Heap) -> Layout:
+    """An empty table that nobody is at, from near and far."""
+    return Layout(shop.rng.uniform(0.15, 0.5, 2), (0.3, 1.2), (25, 80), robots=0, people=0)
 
 
 Arranger = Callable[[Workshop, Heap], Layout]
