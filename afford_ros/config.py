@@ -154,7 +154,11 @@ class SegmentationSettings:
     second_look_patches: Count = 256
     min_share: Share = 0.01
     """Added to each kind's share of that crop, whose logarithm joins the classifier's logits."""
-    body_from: Logits = 1.5
+    held_weight: Factor = 3.0
+    """Of the object's share: a crop of a thing in a hand is of the thing."""
+    max_doubt: Logits = -1.8
+    """The most that the head takes off the lead, as it mistakes a few close fingers for a thing."""
+    body_from: Logits = 1.0
     """From here on in the joint lead, the crop is a robot or a person."""
     max_ignored: Share = 0.6
     """A region with more of its pixels in the ignore mask is dropped."""

@@ -159,7 +159,7 @@ class Labeler:
     def decide(
         self, descriptions: Sequence[Description], own: Sequence[Collection[int]] | None = None
     ) -> list[Decision]:
-        """Compare with the bank. `own` may hold the ids that were registered on each object."""
+        """Compare with the bank. `own` may hold the `registration_time`s of each object."""
         return self._bank.snapshot.decide(descriptions, own)
 
     def measure(
@@ -201,6 +201,10 @@ class Labeler:
             (number,) = edit.register(path, self.backbone.identity, [new])
             self._bank.refresh_explored()
         return number
+
+    def registration_time(self, example_id: int) -> int | None:
+        """Nanoseconds. A new explored file starts its ids again, but its times are new."""
+        return self._bank.time_of(example_id)
 
     def forget(self, example_id: int) -> None:
         """Undo a registration."""

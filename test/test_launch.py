@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from afford_ros.msg import AffordanceArray
 from bags_of import rgbd_messages, write_bag
@@ -63,6 +64,19 @@ def test_an_argument_overrides_the_file_only_when_given(rig, pictures, small_ban
         lambda: camera.publish(to_image(rig.header(), pictures["ball"])) or arrays, "an answer"
     )
     assert [one.label for one in arrays[0].objects[0].affordances] == ["roll"]
+
+
+def test_masks_and_an_ignore_mask_come_from_the_named_topics(rig, scene):
+    rig.run([*LAUNCH, "masks:=/sam", "ignore_mask:=/urdf"])
+    assert values(rig, "labeler", "regions") == ["masks"]
+    header, masks = rig.header(), np.zeros((480, 640), np.uint8)
+    masks[120:170, 350:480], masks[275:335, 370:430] = 1, 2
+    others = {
+        "/urdf": to_image(header, masks // 2, "mono8"),
+        "/sam": to_image(header, masks, "mono8"),
+    }
+    array = rig.show(to_image(header, scene[0].rgb), **others)
+    assert [found.class_id for found in array.objects] == ["1"]
 
 
 def test_ros2_run_reaches_the_command_line(rig):

@@ -1,6 +1,7 @@
 """Floors under the measured quality, on the data folder."""
 
 import labels
+import masks
 import numpy as np
 import pytest
 import scenes
@@ -64,3 +65,23 @@ def test_scenes(data, auto, with_depth):
         figures = scenes.orbit(auto, data / "scenes" / name, with_depth, rate)
         assert figures["id switches"] == 0 and figures["worst centroid cm"] <= 2
         assert figures["box F1"] >= 0.97 and figures["label changes"] <= 2
+
+
+@pytest.mark.parametrize("with_depth", [True, False])
+def test_a_robots_table(data, auto, with_depth):
+    figures = masks.figures(masks.frames(auto, data / "tabletop", with_depth, step=2))
+    assert figures["mask F1"] >= 94 and figures["thin found"] >= 90 and figures["label F1"] >= 92
+
+
+def test_piles_are_parted_and_depth_helps(data, auto):
+    with_depth, without = (
+        masks.figures(masks.frames(auto, data / "piles", depth))["overlap F"]
+        for depth in (True, False)
+    )
+    assert with_depth >= 87 and with_depth >= without >= 80
+
+
+def test_an_arm_at_work_gets_no_label(data, auto):
+    clips = masks.clips(data)
+    figures = masks.figures([one for c in clips for one in masks.clip(auto, c, every_frame=False)])
+    assert figures["mask F1"] >= 85 and figures["labelled body"] == 0

@@ -146,6 +146,18 @@ def test_an_object_is_registrable_with_its_best_view_after_it_has_gone(tmp_path,
     assert [found for found in objects if "squeeze" in found.labels] == [at(objects, "bottle")]
 
 
+def test_nothing_is_left_of_a_deleted_explored_file(tmp_path, scene):
+    stream = Stream(Labeler(explored=tmp_path / "explored"))
+    objects = stream.step(scene[0].rgb, stamp=1)
+    first = stream.register(at(objects, "scissors").id, ["stack"])
+    (tmp_path / "explored").unlink()
+    assert stream.register(at(objects, "ball").id, ["throw"], ["cut"]) == first
+    assert (
+        at(stream.step(scene[0].rgb, stamp=1.1), "scissors").labels
+        == at(objects, "scissors").labels
+    )
+
+
 def test_an_id_expires(tmp_path, pictures):
     views = ViewSettings(retention=0)
     stream = Stream(Labeler(regions="whole", explored=tmp_path / "explored", views=views))

@@ -28,7 +28,7 @@ EXTRA = "extra/"
 RENDER_CREDIT = "rendered from the YCB Object and Model Set (Calli et al.); CC BY 4.0"
 PROBES = {
     ("hand", "person"): 0.04,
-    ("",): 0.04,
+    ("",): 0.045,
     ("animal",): 0.04,
     ("vehicle",): 0.04,
     ("plant",): 0.08,

@@ -94,8 +94,9 @@ def register(
     """Add registrations as the newest evidence, and return their ids once they are on disk."""
     with store.writing(path, identity) as file:
         # A robot's clock may have been set back since the last registration.
-        newest = max(file.registration_times().values(), default=0)
-        behind = max(0, newest + 1 - min(new.registration.time_ns for new in registrations))
+        behind = max(
+            0, file.newest_time() + 1 - min(new.registration.time_ns for new in registrations)
+        )
         ids = [
             file.add_registration(
                 replace(new.registration, time_ns=new.registration.time_ns + behind), new.jpeg

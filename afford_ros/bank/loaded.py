@@ -38,7 +38,7 @@ class Snapshot:
     def decide(
         self, descriptions: Sequence[Description], own: Sequence[Collection[int]] | None = None
     ) -> list[Decision]:
-        """`own` may hold, for each, the ids of the registrations made on that very object."""
+        """`own` may hold, for each, the times of the registrations made on that very object."""
         asked = list(
             zip(descriptions, map(frozenset, own or [()] * len(descriptions)), strict=True)
         )
@@ -60,11 +60,12 @@ class _RegistrationCache:
     def __init__(self, backbone: Backbone) -> None:
         self._backbone = backbone
         self.by_id: dict[int, Registration] = {}
-        self.revision, self._examples_tag = 0, ""
+        self.revision, self._state = 0, ("", 0)
 
     def follow(self, file: store.Store) -> bool:
         """Read what is new, and say whether anything was."""
-        if (self.revision, self._examples_tag) == (file.revision, file.examples_tag):
+        state = file.examples_tag, file.newest_time()  # another file may have the same revision
+        if (self.revision, self._state) == (file.revision, state):
             return False
         self.by_id = {
             number: old
@@ -72,7 +73,7 @@ class _RegistrationCache:
             else self._read(file, number)
             for number, time_ns in file.registration_times().items()
         }
-        self.revision, self._examples_tag = file.revision, file.examples_tag
+        self.revision, self._state = file.revision, state
         return True
 
     def _read(self, file: store.Store, number: int) -> Registration:
@@ -126,6 +127,10 @@ class LoadedBank:
             if self._follow_explored(timeout):
                 self._publish()
 
+    def time_of(self, example_id: int) -> int | None:
+        registration = self._in_explored.by_id.get(example_id)
+        return registration.time_ns if registration else None
+
     def _follow_explored(self, timeout: float) -> bool:
         if self.explored is None:
             return False
@@ -152,16 +157,13 @@ class LoadedBank:
         self.snapshot = Snapshot(self._revision, self._labels, decider)
 
     def _registrations(self) -> Registrations | None:
-        # Only ids in the explored file are ever handed out, so the bank's own take 0.
-        pairs = [(0, row) for row in self._in_bank.by_id.values()]
-        pairs = sorted([*pairs, *self._in_explored.by_id.items()], key=lambda pair: pair[1].time_ns)
-        if not pairs:
+        rows = [*self._in_bank.by_id.values(), *self._in_explored.by_id.values()]
+        if not (rows := sorted(rows, key=lambda row: row.time_ns)):
             return None
-        ids, rows = zip(*pairs, strict=True)
         labels = tuple(sorted({label for row in rows for label in row.labels + row.refuted}))
         worked = truth_table(labels, [(row.labels, ()) for row in rows])
         return Registrations(
-            ids=np.array(ids),
+            times=np.array([row.time_ns for row in rows]),
             examples=Examples(np.array([row.features for row in rows]), labels, worked),
             failed=truth_table(labels, [(row.refuted, ()) for row in rows]) == YES,
             colours=np.array([row.colours for row in rows]),

@@ -171,6 +171,10 @@ class Store:
         """Each registration's id and time, oldest first."""
         return dict(self._sql("SELECT id, time_ns FROM registrations ORDER BY time_ns, id"))
 
+    def newest_time(self) -> int:
+        """Of the registrations, in nanoseconds. 0 if there is none."""
+        return self._sql("SELECT max(time_ns) FROM registrations").fetchone()[0] or 0
+
     def registered_labels(self) -> set[str]:
         rows = self._sql("SELECT DISTINCT labels, refuted FROM registrations")
         return {label for row in rows for label in " ".join(row).split()}

@@ -78,7 +78,7 @@ class Decider:
         """Decide on every label for q crops.
 
         `features` is (q, d), unnormalised, and `colours` is (q, bins). `own` may hold, for each
-        crop, the ids of the registrations that were made on that very object.
+        crop, the times of the registrations that were made on that very object.
         """
         evidence = self._method.weigh(features)
         confirmed = np.zeros(evidence.logits.shape, bool)

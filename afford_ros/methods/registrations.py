@@ -16,14 +16,19 @@ from afford_ros.methods.similarity import Similarity
 class Registrations:
     """Registrations, oldest first.
 
-    `ids` is (n,). The truth of `examples` is YES where a label worked, and `failed`, of the same
-    shape, is true where one was refuted. `colours` is (n, bins).
+    `times` is (n,), and names them. The truth of `examples` is YES where a label worked, and
+    `failed`, of the same shape, is true where one was refuted. `colours` is (n, bins).
     """
 
     def __init__(
-        self, ids: Ints, examples: Examples, failed: Bools, colours: Floats, similarity: Similarity
+        self,
+        times: Ints,
+        examples: Examples,
+        failed: Bools,
+        colours: Floats,
+        similarity: Similarity,
     ) -> None:
-        self.examples, self._ids, self._similarity = examples, ids, similarity
+        self.examples, self._times, self._similarity = examples, times, similarity
         self._worked, self._failed = examples.truth == YES, failed
         self._appearances = similarity.appearances(examples.features, colours)
         self._standing_by_row: dict[int, tuple[Bools, Bools]] = {}
@@ -37,8 +42,8 @@ class Registrations:
     ) -> tuple[Evidence, Bools]:
         """Add what has been registered to a method's evidence on q queries.
 
-        `features` is (q, d) and `colours` (q, bins). `own` holds, for each query, the ids that are
-        known to have been registered on that very object. Nothing else spreads to a person.
+        `features` is (q, d) and `colours` (q, bins). `own` holds, for each query, the times of
+        those known to have been made on that very object. Nothing else spreads to a person.
         Returns the new evidence, and which labels are confirmed, (q, labels).
         """
         similarity, settings, old = (
@@ -58,8 +63,8 @@ class Registrations:
 
         queries, registered = similarity.appearances(features, colours), self._appearances
         same = similarity.same_object(queries, registered)
-        for query, ids in enumerate(own):
-            same[query, np.isin(self._ids, list(ids))] = settings.own_margin
+        for query, times in enumerate(own):
+            same[query, np.isin(self._times, list(times))] = settings.own_margin
         alike = np.maximum(same, similarity.same_kind(queries, registered))
         margins = np.where(similarity.space.is_person(features)[:, None], same, alike)
         for query in range(len(logits)):

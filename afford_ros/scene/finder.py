@@ -62,10 +62,12 @@ class Finder:
             return OBJECT
         # The classifier alone takes clamps and drills for grippers, so the head has a say too.
         tokens = self._backbone.frame_tokens(on_patch_grid(crop, settings.second_look_patches))
-        shares = _central_shares(self._run_head(tokens, crop, None).kinds)
-        logits = logits + np.log(shares[1:] + settings.min_share)
-        is_body = logits[1:].max() - logits[0] > settings.body_from
-        return KINDS[1 + logits[1:].argmax()] if is_body else OBJECT
+        _, thing, *bodies = _central_shares(self._run_head(tokens, crop, None).kinds)
+        odds = np.add(bodies, settings.min_share) / (
+            settings.held_weight * thing + settings.min_share
+        )
+        leads = logits[1:] - logits[0] + np.maximum(np.log(odds), settings.max_doubt)
+        return KINDS[1 + leads.argmax()] if leads.max() > settings.body_from else OBJECT
 
     def require_object(self, crop: Pixels, features: Floats, name: str = "the picture") -> None:
         """Raise for a picture that must not be registered."""

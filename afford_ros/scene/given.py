@@ -19,11 +19,19 @@ def regions_in(masks: np.ndarray, shape: Sequence[int]) -> list[Region]:
     if masks.dtype.kind not in "biu":
         raise AffordError(f"masks is {masks.dtype}; it must be a label image of whole numbers")
     masks = _fitted("masks", masks, shape)
-    values = np.unique(masks[masks != 0]).tolist()
-    if len(values) > MAX_REGIONS:
+    # Each run of one value in a row is looked at once, and each object only in its own rows.
+    changes = np.ones(masks.shape, bool)
+    changes[:, 1:] = masks[:, 1:] != masks[:, :-1]
+    places = np.flatnonzero(changes)
+    rows, runs = places // masks.shape[1], masks.flat[places]
+    if len(values := np.unique(runs[runs != 0])) > MAX_REGIONS:
         raise AffordError(f"masks has {len(values)} objects; the limit is {MAX_REGIONS}")
-    regions = ((value, tight_region(masks == value)) for value in values)
-    return [replace(region, class_id=str(int(value))) for value, region in regions if region]
+    regions = []
+    for value in values:
+        top, bottom = rows[runs == value][[0, -1]].tolist()
+        if region := tight_region(masks[top : bottom + 1] == value, y=top):
+            regions.append(replace(region, class_id=str(int(value))))
+    return regions
 
 
 def ignored_in(ignore: np.ndarray, shape: Sequence[int]) -> Bools:
@@ -66,8 +74,8 @@ def _fitted(name: str, image: np.ndarray, shape: Sequence[int]) -> np.ndarray:
         raise AffordError(
             f"{name} is {columns}x{rows}, and does not fit the {width}x{height} image"
         )
-    nearest = (
-        ((np.arange(n) + 0.5) * old / n).astype(int)
-        for n, old in ((height, rows), (width, columns))
+    down, across = (
+        (2 * np.arange(new) + 1) * old // (2 * new)
+        for old, new in ((rows, height), (columns, width))
     )
-    return image[np.ix_(*nearest)]
+    return image.take(across, axis=1).take(down, axis=0)

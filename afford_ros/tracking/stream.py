@@ -117,7 +117,8 @@ class Stream:
         """Register the best view of an object, and return the example's id."""
         picture = self.views.picture(object_id)
         example_id = self.labeler.register(picture, labels, refuted, f"object {object_id}")
-        self.views.add_registration(object_id, example_id)
+        if time_ns := self.labeler.registration_time(example_id):
+            self.views.add_registration(object_id, time_ns)
         return example_id
 
     def label_apart(self, frame: Frame) -> list[LabelledObject]:

@@ -68,14 +68,14 @@ class BestViews:
         return load_rgb(io.BytesIO(picture)) if isinstance(picture, bytes) else picture
 
     def registrations(self, number: int) -> frozenset[int]:
-        """The ids of the registrations that were made on an object."""
+        """The times of the registrations that were made on an object."""
         with self._lock:
             return self._by_id.get(number, _View()).registrations
 
-    def add_registration(self, number: int, example_id: int) -> None:
+    def add_registration(self, number: int, time_ns: int) -> None:
         with self._lock:
             if view := self._by_id.get(number):
-                view.registrations |= {example_id}
+                view.registrations |= {time_ns}
 
     def _tidy(self, now: float) -> None:
         settings = self._settings

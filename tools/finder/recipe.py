@@ -17,10 +17,12 @@ VARIANTS = {"robots": 3, "people": 1, "clutter": 1, "close-ups": 1}
 _FIRST = dict.fromkeys(("renders", "crowded", "furnished", "collages", "empty", "variants"), 1)
 _FIRST |= dict.fromkeys(VARIANTS, 1)
 _HARD = ("crowded", "crossed", "bare", "flats", "empty", *VARIANTS)
+_LATER = _FIRST | dict.fromkeys(_HARD, 2)
 STAGES = [
     (Schedule(3000, final_rate=2e-3, token_mixing=0, weights=WEIGHTS | {"rivals": 0}), _FIRST),
     (Schedule(3000, 1.5e-3, final_rate=1e-3, seed=1), _FIRST | {"crowded": 2}),
-    (Schedule(8500, 1.2e-3, seed=2), _FIRST | dict.fromkeys(_HARD, 2)),
+    (Schedule(3500, 1.2e-3, final_rate=1e-3, seed=2), _LATER),
+    (Schedule(5400, 9e-4, camouflaged=0.5, seed=3), _LATER),
 ]
 """Each stage's schedule, and how often it lists each group."""
 CROPPED = {

@@ -13,19 +13,17 @@ WITH_DEPTH = 0.55
 """The share of showings in which a scene keeps its depth."""
 EXACT_DEPTH = 0.08
 """Of those, the share without noise, as a simulator gives it."""
-CAMOUFLAGED = 0.15
-"""And the share with one more object, of exactly the table's colours."""
 PRINTED = 0.4
 """And the share in which the things on top of another are only pictures on it."""
 
 
 def augmented(
-    scene: Scene, rows: int, columns: int, random: np.random.Generator
+    scene: Scene, rows: int, columns: int, camouflaged: float, random: np.random.Generator
 ) -> tuple[Floats, Ints]:
     """`pixel_planes` with other colours, and with a sensor's depth or none; and their true ids."""
     depth: Any = None
     if scene.depth is not None and random.random() < WITH_DEPTH:
-        scene = _with_camouflaged(scene, random) if random.random() < CAMOUFLAGED else scene
+        scene = _with_camouflaged(scene, random) if random.random() < camouflaged else scene
         scene = _with_prints(scene) if random.random() < PRINTED else scene
         size = columns * PIXELS_PER_PATCH, rows * PIXELS_PER_PATCH
         depth = cv2.resize(np.asarray(scene.depth), size, interpolation=cv2.INTER_NEAREST_EXACT)

@@ -35,6 +35,8 @@ class Schedule:
 
     On renders the tokens alone are so good that the head would not learn to read depth.
     """
+    camouflaged: float = 0.15
+    """Of the showings with depth, the share with one more object, of the table's very colours."""
     weights: Mapping[str, float] = field(default_factory=WEIGHTS.copy)
     seed: int = 0
 
@@ -99,7 +101,7 @@ def _show(
     head: Head, example: Example, schedule: Schedule, random: np.random.Generator
 ) -> dict[str, Tensor]:
     scene, tokens, device = example.scene(), example.tokens(), head.token_mean.device
-    planes, ids = augmented(scene, len(tokens), tokens.shape[1], random)
+    planes, ids = augmented(scene, len(tokens), tokens.shape[1], schedule.camouflaged, random)
     mean = head.token_mean.flatten().cpu().numpy()
     if planes[..., 3].any() and (share := schedule.token_mixing * random.uniform(-0.5, 1)) > 0:
         tokens += share * (tokens[::-1, ::-1] - tokens)

@@ -32,11 +32,11 @@ def flat_scene(collages: Collages, backdrops: Backdrops, rng: Generator) -> Scen
         return varied(one, scale, rng.normal(0, 25), rng)
 
     number = len(lids)
-    for lid in *lids, None:
+    for place in *lids, None:
         alike, first = rng.random() < 0.5, thing()
         for _ in range(rng.integers(1, 7)):
             one = first if alike and rng.random() < 0.8 else thing()
-            room = scene.ids == 0 if lid is None else lid & (scene.ids <= len(lids))
+            room = scene.ids == 0 if place is None else place & (scene.ids <= len(lids))
             if (corner := _free_corner(room, one, rng)) is not None:
                 paste(scene, one, corner, number := number + 1, rng, shadows=rng.random() < 0.3)
                 depth -= _dome(scene.ids == number) * rng.uniform(0.035, 0.09)
