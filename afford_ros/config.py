@@ -121,7 +121,7 @@ class SegmentationSettings:
     """In a smaller frame, noise looks like an object."""
     min_objectness: Share = 0.3
     """From here on, a patch proposes a mask."""
-    min_score: Share = 0.45
+    min_score: Share = 0.55
     """Objectness times expected IoU: from here on, a proposal can start an object."""
     same_mask: Share = 0.45
     """The IoU from which two proposals are of one object."""

@@ -192,11 +192,9 @@ class Labeler:
         source: str = "",
     ) -> int:
         """Record what worked and failed on the one object in `rgb`. Returns the example's id."""
-        path = self._required_explored()
+        path, rgb = self._required_explored(), check_rgb(rgb)
         with one_blas_thread():
-            new = edit.make_registration(
-                self.backbone, rgb := check_rgb(rgb), labels, refuted, source
-            )
+            new = edit.make_registration(self.backbone, rgb, labels, refuted, source)
             self.finder.require_object(rgb, new.registration.features)
             (number,) = edit.register(path, self.backbone.identity, [new])
             self._bank.refresh_explored()

@@ -49,13 +49,13 @@ class Finder:
         outputs = self._run_head(tokens, frame.rgb, frame.depth)
         return regions_of(outputs, frame.rgb.shape, self._settings)
 
-    def kind_of(self, crop: Pixels, features: Floats | None = None) -> str:
+    def kind_of(self, crop: Pixels, features: Floats) -> str:
         """Say whether a crop shows an object, a robot or a person, whoever has outlined it.
 
-        `features`, (d,), are the crop's from the bank's backbone, if they are at hand.
+        `features`, (d,), are the crop's from the bank's backbone.
         """
         settings = self._settings
-        if features is None or not self._is_shared:
+        if not self._is_shared:
             features = self._backbone.embed([crop])[0]
         logits = self.weights.kind_logits(features)
         if logits[1:].max() - logits[0] < settings.second_look_from:
@@ -63,9 +63,8 @@ class Finder:
         # The classifier alone takes clamps and drills for grippers, so the head has a say too.
         tokens = self._backbone.frame_tokens(on_patch_grid(crop, settings.second_look_patches))
         _, thing, *bodies = _central_shares(self._run_head(tokens, crop, None).kinds)
-        odds = np.add(bodies, settings.min_share) / (
-            settings.held_weight * thing + settings.min_share
-        )
+        against = settings.held_weight * thing + settings.min_share
+        odds = np.add(bodies, settings.min_share) / against
         leads = logits[1:] - logits[0] + np.maximum(np.log(odds), settings.max_doubt)
         return KINDS[1 + leads.argmax()] if leads.max() > settings.body_from else OBJECT
 
@@ -77,10 +76,8 @@ class Finder:
     @cached_property
     def key(self) -> str:
         """The same for finders that give the same answers."""
-        weights = self.weights.head + self.weights.kinds.tobytes()
-        return hashlib.sha256(
-            weights + f"{self._settings} {self._backbone.precision}".encode()
-        ).hexdigest()
+        how = f"{self._settings} {self._backbone.precision}".encode()
+        return hashlib.sha256(self.weights.head + self.weights.kinds.tobytes() + how).hexdigest()
 
     def _run_head(self, tokens: Floats, rgb: Pixels, depth: Floats | None) -> HeadOutputs:
         planes = pixel_planes(rgb, depth, *tokens.shape[1:3])
