@@ -137,8 +137,8 @@ def close_ups(labeler: Labeler, pictures: Sequence[Sample]) -> dict[str, float]:
 
 def report_close_ups(data: Path, labeler: Labeler) -> None:
     print("\n| Label F1 | Whole | Largest object | All objects |\n" + "|---" * 4 + "|")
-    for name in "camera", "catalogue":
-        scores = close_ups(labeler, load_dataset(data / f"office/{name}.csv")).values()
+    for name, step in ("camera", 1), ("catalogue", 3):
+        scores = close_ups(labeler, load_dataset(data / f"office/{name}.csv")[::step]).values()
         print(f"| office/{name} |", *(f"{score:.1f} |" for score in scores))
 
 

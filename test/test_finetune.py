@@ -115,7 +115,7 @@ def test_fine_tuning_teaches_what_counts_as_an_object_in_a_cell(afford, tmp_path
     Image.fromarray(scene[0].rgb).save(tmp_path / "a.png")
     masks = [("thing", packed(painted == value)) for value in values]
     coco = write_coco(tmp_path / "cell.json", masks, size=(480, 640))
-    afford("finetune", coco, "-o", tmp_path / "cell.profile", "--steps", 20)
+    afford("finetune", coco, "-o", tmp_path / "cell.profile", "--steps", 30, "--rate", 0.006)
     before, after = (
         {frozenset(found.labels) for found in labeler.label(scene[1].rgb)}
         for labeler in (auto, Labeler(finder=tmp_path / "cell.profile"))

@@ -93,7 +93,7 @@ def test_frames_and_queries_flow_while_a_registration_waits_for_its_file(rig, pi
         for name, label in [("ball", "roll"), ("scissors", "cut")] * 2:
             assert label in labels(show(rig, pictures[name]))[0]
         assert rig.call(LabelImage, "label_image", image=image).success
-        assert not waiting.done()
+        assert not waiting.done(), waiting.result()
     rig.wait(waiting.done, "the registration")
     assert waiting.result().success
 

@@ -25,10 +25,14 @@ def painted(frame, name, picture=None, share=1.0):
     """The frame with the top of an object's box replaced, by default with bare table."""
     x, y, width, height = samples.OBJECTS[name]
     rgb, rows = frame.rgb.copy(), int(height * share)
-    if picture is None:  # a pasted piece of table would be a card that lies on it
+    if picture is None and share < 1:
         hole = np.zeros(rgb.shape[:2], np.uint8)
         hole[y : y + rows, x - 20 : x + width] = 1
         return cv2.inpaint(rgb, hole, 3, cv2.INPAINT_NS)
+    if picture is None:  # a pasted piece of table would be a card that lies on it
+        table = resize(frame.rgb[400:480, 260:460], width + 30, rows + 8)
+        middle = x + width // 2 - 8, y + rows // 2
+        return cv2.seamlessClone(table, rgb, np.full_like(table, 255), middle, cv2.NORMAL_CLONE)
     rgb[y : y + rows, x : x + width] = resize(picture, width, height)[:rows]
     return rgb
 
@@ -125,6 +129,16 @@ def test_the_one_object_in_view_is_not_guessed_among_several(auto, scene):
     stream.step(scene[0].rgb, stamp=1)
     with pytest.raises(AffordError, match="6 objects are in view"):
         stream.only_object()
+
+
+def test_the_one_object_in_view_stands_while_a_frame_of_another_size_is_searched(
+    whole, pictures, monkeypatch
+):
+    stream, run, meanwhile = Stream(whole), whole.run, []
+    (mug,) = stream.step(pictures["mug"], stamp=1)
+    monkeypatch.setattr(whole, "run", lambda *a: meanwhile.append(stream.only_object()) or run(*a))
+    stream.step(pictures["ball"], stamp=2)
+    assert meanwhile == [mug.id]
 
 
 def test_an_empty_table_is_not_the_one_object_in_view(auto, scene):

@@ -21,6 +21,7 @@ def finetune(
         typer.Option(parser=common.path, metavar="DIR", help="Default: the COCO file's folder."),
     ] = None,
     steps: Annotated[int, typer.Option(min=1, max=100_000, help="Of 8 pictures each.")] = 200,
+    rate: Annotated[float, typer.Option(min=0, max=0.1, help="Higher changes more.")] = 1e-3,
     **settings: Any,
 ) -> None:
     """Teach the object finder the things, the robot and the room of your own cell."""
@@ -35,5 +36,5 @@ def finetune(
         refuse_overwriting([*inputs, *common.files_in(settings)], [output])
         from afford_ros.learning.finder import finetuning
 
-    finetuning.finetune(pictures, steps, chosen, common.progress).save(output)
+    finetuning.finetune(pictures, steps, rate, chosen, common.progress).save(output)
     common.say(f"learned from {len(pictures)} pictures; set the parameter finder to {output}")

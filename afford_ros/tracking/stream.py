@@ -56,6 +56,8 @@ class Stream:
         self._smoother = Smoother()
         self._keyframe: Keyframe | None = None
         self._pending: Future[Keyframe] | None = None
+        self._in_view: list[int] | None = None
+        """The last answer's objects, which stand while the next frame is being searched."""
         self._stamp: float | None = None
         self._time, self._embedded = 0.0, 0
 
@@ -103,13 +105,13 @@ class Stream:
             LabelledObject.of(number, body, NO_LABELS, frame.rgb.shape, settings)
             for number, body in zip(keyframe.bodies, bodies, strict=True)
         ]
+        self._in_view = [found.id for found in objects if found.kind == OBJECT]
         return Update(objects, revision, fresh=self._embedded > embedded)
 
     def reset(self) -> None:
         """Forget where things were. Their ids are never given to others."""
-        if self._pending:
-            self._pending.exception()
-        self._keyframe = self._pending = None
+        self._drop_keyframes()
+        self._in_view = None
 
     def register(
         self, object_id: int, labels: str | Sequence[str] = (), refuted: str | Sequence[str] = ()
@@ -131,17 +133,21 @@ class Stream:
 
     def only_object(self) -> int:
         """The id of the one object in view."""
-        if (keyframe := self._keyframe) is None:
+        if (ids := self._in_view) is None:
             raise AffordError("no frame has arrived yet")
-        ids = [track.id for track in keyframe.tracks if track.description.kind == OBJECT]
         if len(ids) != 1:
             raise AffordError(f"{len(ids)} objects are in view; name one by object_id or roi")
         return ids[0]
 
+    def _drop_keyframes(self) -> None:
+        if self._pending:
+            self._pending.exception()
+        self._keyframe = self._pending = None
+
     def _advance_time(self, frame: Frame) -> None:
         elapsed = 0.0 if self._stamp is None else frame.stamp - self._stamp
         if elapsed < 0 or (self._keyframe and self._keyframe.result.frame.box != frame.box):
-            self.reset()
+            self._drop_keyframes()
         self._time += elapsed if elapsed > 0 else self.labeler.settings.tracking.frame_period
         self._stamp = frame.stamp
 

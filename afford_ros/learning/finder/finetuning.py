@@ -26,7 +26,6 @@ from afford_ros.scene.finder import Finder, finder_path
 from afford_ros.scene.frame import Frame
 from afford_ros.scene.head_inputs import on_patch_grid
 
-RATE = 4e-4
 SHOWINGS = 8
 """Pictures get enough variants for each to be shown about so often."""
 KEPT = 0.3
@@ -35,11 +34,11 @@ _IDS = {kinds.ROBOT: ROBOT, kinds.PERSON: PERSON}
 
 
 def finetune(
-    pictures: Sequence[Picture], steps: int, settings: Settings, progress: Progress
+    pictures: Sequence[Picture], steps: int, rate: float, settings: Settings, progress: Progress
 ) -> Profile:
     """Train the finder that `settings` name on `pictures`, and return a profile that holds it."""
     device, backbone = choose_device(settings.device), Dinov2(settings.device, settings.models)
-    finder, schedule = Finder(backbone, settings), Schedule(steps, RATE)
+    finder, schedule = Finder(backbone, settings), Schedule(steps, rate)
     variants = math.ceil(steps * schedule.batch / SHOWINGS / len(pictures)) - 1
     random = np.random.default_rng(schedule.seed)
     head, start = from_onnx(finder.weights.head), from_onnx(finder.weights.head)

@@ -22,7 +22,7 @@ class _Deployed(nn.Module):
         self.head = head
 
     def forward(self, tokens: Tensor, planes: Tensor) -> Outputs:
-        standardised = functional.layer_norm(tokens, [WIDTH]).permute(0, 3, 1, 2)
+        standardised = functional.layer_norm(tokens, [WIDTH], eps=1e-12).permute(0, 3, 1, 2)
         return self.head(standardised.flatten(0, 1)[None], planes.permute(2, 0, 1)[None])
 
 
