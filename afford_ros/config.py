@@ -123,6 +123,8 @@ class SegmentationSettings:
     """From here on, a patch proposes a mask."""
     min_score: Share = 0.55
     """Objectness times expected IoU: from here on, a proposal can start an object."""
+    min_odds: Factor = 100.0
+    """Of being on an object, summed over the patches that agree: a few must be sure, or many."""
     same_mask: Share = 0.45
     """The IoU from which two proposals are of one object."""
     max_taken: Share = 0.6

@@ -67,6 +67,8 @@ def figures(counts: Sequence[Counter[str]]) -> dict[str, float]:
         "label F1": (2 * total["right labels"], total["labels"]),
         "labelled body": (total["labelled body"], total["frames"]),
     }
+    if not total["right labels"]:  # the truth has no categories
+        del ratios["label F1"]
     return {name: round(100 * float(share(*pair)), 1) for name, pair in ratios.items() if pair[1]}
 
 

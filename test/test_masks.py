@@ -74,6 +74,13 @@ def test_a_proposal_that_is_expected_to_be_poor_is_dropped():
     assert found(outputs([(block(8, 8, 24, 24), -3)])) == []
 
 
+@pytest.mark.parametrize(("patches", "objects"), [(2, 0), (30, 1)])
+def test_unsure_patches_make_an_object_only_if_many_agree(patches, objects):
+    made = outputs([(block(8, 8, 24, 24), 3)] * patches)
+    made.objectness[:patches] = 2
+    assert len(found(made)) == objects
+
+
 def test_a_proposal_on_a_robot_is_no_object():
     robot = block(0, 20, 30, 40)
     assert found(outputs([(block(10, 20, 34, 40), 3)], robot)) == [("robot", (20, 0, 20, 30))]

@@ -34,6 +34,7 @@ def vote(outputs: HeadOutputs, settings: SegmentationSettings) -> Floats:
     objectness, quality = sigmoid(outputs.objectness), sigmoid(outputs.quality)
     seeds = np.flatnonzero(objectness > settings.min_objectness)
     scores, kernels = (objectness * quality)[seeds], outputs.kernels[seeds]
+    odds = np.exp(outputs.objectness[seeds].clip(max=20))
     masks = (kernels @ _samples(outputs, settings) > 0).astype(np.float32)
     areas = masks.sum(axis=1)
     waiting, taken, agreed = areas > 0, np.zeros(masks.shape[1], np.float32), []
@@ -41,6 +42,9 @@ def vote(outputs: HeadOutputs, settings: SegmentationSettings) -> Floats:
         best = np.argmax(scores * waiting)
         shared = masks @ masks[best]
         alike = shared > settings.same_mask * (areas + areas[best] - shared)
+        if odds @ alike < settings.min_odds:  # as on a shadow or a table's foot
+            waiting &= ~alike
+            continue
         weights = scores * alike
         weights /= weights.sum()
         agreed.append(weights @ kernels)
