@@ -38,6 +38,10 @@ def ip(*arguments):
     subprocess.run(["ip", *arguments], check=True)
 
 
+def is_connected(host):
+    return b"state UP" in subprocess.check_output(["ip", "-n", host, "link", "show", "cable"])
+
+
 @pytest.fixture
 def hosts():
     names = [f"afford-{os.getpid()}-{role}" for role in ("camera", "robot")]
@@ -45,24 +49,16 @@ def hosts():
         pytest.skip("network namespaces can't be made here")
     ip("netns", "add", names[1])
     try:
-        ip(
-            "-n",
-            names[0],
-            "link",
-            "add",
-            "cable",
-            "type",
-            "veth",
-            "peer",
-            "name",
-            "cable",
-            "netns",
-            names[1],
-        )
+        ip(*f"-n {names[0]} link add cable type veth peer name cable netns {names[1]}".split())
         for number, name in enumerate(names, 1):
             ip("-n", name, "address", "add", f"192.0.2.{number}/24", "dev", "cable")
             for link in "lo", "cable":
                 ip("-n", name, "link", "set", link, "up")
+        # The kernel reports a link up to a second late, and Fast DDS lists them only at its start.
+        deadline = time.monotonic() + 30
+        while not all(map(is_connected, names)):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
         yield names
     finally:
         for name in names:
